@@ -135,7 +135,7 @@ def _given_and_unused(general: Modifiers, parts: list[Built], inputs: Inputs) ->
 
 
 def _with_what_follows(clause: Clause, later: list[Clause], words: Words) -> Clause:
-    """In "how much burned and how much flooded in Dolores?", the place at the end of the sentence is of both."""
+    """In "how much burned and how much flooded in Newtown?", the place at the end of the sentence is of both."""
     stops = [
         word.start for word in words if word.means("STOP", "then", "and then") and word.start >= clause.words[-1].end
     ]

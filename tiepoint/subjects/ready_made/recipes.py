@@ -85,7 +85,7 @@ def from_its_index(draft: Draft, subject: Subject, when: When) -> Ref:
 
 
 def _is_a_mask_of(scene: Scene, subject: Subject) -> bool:
-    """By the last word of its name, as in "hurst_burn_mask", or by the whole of its description."""
+    """By the last word of its name, as in "ridge_burn_mask", or by the whole of its description."""
     (asset, *others) = scene.assets
     if others or not asset.is_unknown:
         return False

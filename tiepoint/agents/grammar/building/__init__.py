@@ -4,13 +4,16 @@ from tiepoint.agents.grammar.building import (  # noqa: F401
     changes,
     columns,
     features,
+    ground,
     layers,
     masks,
     objects,
     rates,
     reductions,
     tables,
+    thresholds,
     truths,
+    values,
 )
 from tiepoint.agents.grammar.building.outputs import Built, built
 

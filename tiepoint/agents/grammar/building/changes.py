@@ -5,7 +5,8 @@ from typing import Any
 
 from tiepoint.agents.grammar.building import dates
 from tiepoint.agents.grammar.building.columns import features_with, is_column
-from tiepoint.agents.grammar.building.layers import all_of, ground_of, is_layer, is_series, names_in, places_in
+from tiepoint.agents.grammar.building.ground import ground_of, places_in
+from tiepoint.agents.grammar.building.layers import all_of, is_layer, is_series, names_in
 from tiepoint.agents.grammar.building.scope import Scope, builds
 from tiepoint.agents.grammar.building.tables import is_classes
 from tiepoint.agents.grammar.joining import EITHER_WAY

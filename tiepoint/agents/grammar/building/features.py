@@ -3,7 +3,8 @@
 from typing import Any
 
 from tiepoint.agents.compiling.measures import conjuncts
-from tiepoint.agents.grammar.building.layers import all_of, ground_of, is_the_scene, places_in
+from tiepoint.agents.grammar.building.ground import ground_of, is_the_scene, places_in
+from tiepoint.agents.grammar.building.layers import all_of
 from tiepoint.agents.grammar.building.scope import Scope, builds
 from tiepoint.agents.grammar.joining import THINGS, is_plural
 from tiepoint.agents.grammar.terms import Term, UnfitError, core, term

@@ -1,8 +1,9 @@
 """Terms as masks: covers, their combinations, and their changes."""
 
 from tiepoint.agents.grammar.building import dates
-from tiepoint.agents.grammar.building.layers import between_dates, leaf, names_in, test_mask
+from tiepoint.agents.grammar.building.layers import between_dates, leaf, names_in
 from tiepoint.agents.grammar.building.scope import Scope, builds
+from tiepoint.agents.grammar.building.thresholds import test_mask
 from tiepoint.agents.grammar.joining import limit, tested
 from tiepoint.agents.grammar.terms import Term, UnfitError, core, cover, layer, term
 from tiepoint.agents.lexer.vocabulary.subjects import DEFINED_BY, USUAL_THRESHOLDS

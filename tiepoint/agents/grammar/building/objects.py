@@ -1,7 +1,8 @@
 """Terms as what a trained model finds: objects, their number, sizes and places, and the kind of a scene."""
 
 from tiepoint.agents.grammar.building.features import grouping
-from tiepoint.agents.grammar.building.layers import all_of, between_dates, leaf, places_in
+from tiepoint.agents.grammar.building.ground import places_in
+from tiepoint.agents.grammar.building.layers import all_of, between_dates, leaf
 from tiepoint.agents.grammar.building.scope import Scope, builds
 from tiepoint.agents.grammar.joining import CLEAR_ENOUGH, CLOUDY_PERCENT
 from tiepoint.agents.grammar.terms import Term, UnfitError, cover, term

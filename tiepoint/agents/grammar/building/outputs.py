@@ -5,12 +5,14 @@ from typing import NamedTuple
 from tiepoint.agents.grammar.building import dates
 from tiepoint.agents.grammar.building.changes import net_of
 from tiepoint.agents.grammar.building.features import picked
-from tiepoint.agents.grammar.building.layers import all_of, ground_of, is_layer, names_in, places_in, usual_reducer
+from tiepoint.agents.grammar.building.ground import ground_of, places_in
+from tiepoint.agents.grammar.building.layers import all_of, is_layer, names_in
 from tiepoint.agents.grammar.building.objects import are_objects
 from tiepoint.agents.grammar.building.scope import Ledger, Scope
 from tiepoint.agents.grammar.building.spelling_out import spelt_out
 from tiepoint.agents.grammar.building.tables import listing
 from tiepoint.agents.grammar.building.tidying import on_common_ground, tidied
+from tiepoint.agents.grammar.building.values import usual_reducer
 from tiepoint.agents.grammar.dated_columns import DATED, dated_columns
 from tiepoint.agents.grammar.inputs import Inputs
 from tiepoint.agents.grammar.joining import THINGS

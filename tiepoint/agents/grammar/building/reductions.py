@@ -5,18 +5,12 @@ from typing import Any
 from tiepoint.agents.grammar.building import dates
 from tiepoint.agents.grammar.building.columns import is_column, of_columns
 from tiepoint.agents.grammar.building.features import grouping
-from tiepoint.agents.grammar.building.layers import (
-    counting,
-    is_layer,
-    is_series,
-    names_in,
-    reducer_in_time,
-    usual_reducer,
-)
+from tiepoint.agents.grammar.building.layers import is_layer, is_series, names_in
 from tiepoint.agents.grammar.building.objects import are_objects, clear_enough, counted, sized
 from tiepoint.agents.grammar.building.rates import VOLUMES
 from tiepoint.agents.grammar.building.scope import Scope, builds
 from tiepoint.agents.grammar.building.tables import by_date, in_periods
+from tiepoint.agents.grammar.building.values import counting, reducer_in_time, usual_reducer
 from tiepoint.agents.grammar.terms import EVERYWHERE, Term, UnfitError, core, cover, layer, term
 from tiepoint.contracts.units import AREA_UNITS
 from tiepoint.queries import Amount, Node, call

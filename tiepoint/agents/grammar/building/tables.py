@@ -3,7 +3,8 @@
 from collections.abc import Callable
 
 from tiepoint.agents.grammar.building.features import file_of, grouping, narrowed, picked, ranking
-from tiepoint.agents.grammar.building.layers import all_of, ground_of, is_layer, is_series, names_in, places_in
+from tiepoint.agents.grammar.building.ground import ground_of, places_in
+from tiepoint.agents.grammar.building.layers import all_of, is_layer, is_series, names_in
 from tiepoint.agents.grammar.building.objects import are_objects, counted, located, sized
 from tiepoint.agents.grammar.building.scope import Scope, builds
 from tiepoint.agents.grammar.joining import THINGS

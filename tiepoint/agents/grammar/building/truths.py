@@ -5,21 +5,13 @@ from typing import Any
 from tiepoint.agents.compiling.leaves import written_period
 from tiepoint.agents.grammar.building import dates
 from tiepoint.agents.grammar.building.features import file_of, grouping, narrowed, picked
-from tiepoint.agents.grammar.building.layers import (
-    all_of,
-    constant_for,
-    ground_of,
-    in_its_unit,
-    is_layer,
-    is_series,
-    names_in,
-    places_in,
-    with_margin,
-)
+from tiepoint.agents.grammar.building.ground import ground_of, places_in
+from tiepoint.agents.grammar.building.layers import all_of, is_layer, is_series, names_in
 from tiepoint.agents.grammar.building.objects import are_objects
 from tiepoint.agents.grammar.building.reductions import keys_of, series_of, truth_by_date
 from tiepoint.agents.grammar.building.scope import Scope, builds
 from tiepoint.agents.grammar.building.tables import is_classes
+from tiepoint.agents.grammar.building.thresholds import constant_for, in_its_unit, with_margin
 from tiepoint.agents.grammar.terms import Term, UnfitError, core, term
 from tiepoint.contracts.errors import NeedsInput
 from tiepoint.queries import Amount, Node, call

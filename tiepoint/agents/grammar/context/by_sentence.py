@@ -262,7 +262,7 @@ def _said_again(word: Word, spot: Spot) -> None:
 
 @settles("FILEWORD")
 def _name_of_an_event(word: Word, spot: Spot) -> None:
-    """ "The Vega Baja floods", beside a file that is called so."""
+    """ "The Long Valley floods", beside a file that is called so."""
     rest = next((one for one in spot.later if not one.means("FILEWORD")), NO_WORD)
     if rest.means("EVENT") and not word.means("LABEL", "MASK", "EVENT"):
         becomes(word, "IDLE")
