@@ -114,14 +114,37 @@ class Plan(Frozen):
     def goals(self) -> dict[str, Goal]:
         """The goal that each step was written for or, failing that, the one of the first step that it uses."""
         found = {name: scope.goal for scope in reversed(self.scopes) for name in scope.steps}
+        pairs = self._pairs()
         for step in reversed(self.steps):
             # The grid is shared, and the scenes that set it belong to one goal alone.
             if step.name in found and step.tool != "common_grid":
                 found |= {parent: found[step.name] for parent in step.parents if parent not in found}
         for step in self.steps:
             if step.name not in found and (parent := next((one for one in step.parents if one in found), None)):
-                found[step.name] = found[parent]
+                own = pairs.get(step.name)
+                found[step.name] = own[0] if own and found[parent] not in own else found[parent]
         return found
+
+    def _pairs(self) -> dict[str, list[Goal]]:
+        """For each step that compares two dates, the goals that asked for both. One date may be of several pairs."""
+        paired = [scope for scope in self.scopes if scope.goal.pair]
+        if not paired[1:]:
+            return {}
+        serves: dict[str, set[int]] = {name: set() for scope in self.scopes for name in scope.steps}
+        for place, scope in enumerate(paired):
+            for name in scope.steps:
+                serves[name].add(place)
+        steps, pairs = [step for step in self.steps if step.tool != "common_grid"], {}
+        for step in reversed(steps):
+            for parent in step.parents if step.name in serves else ():
+                serves.setdefault(parent, set()).update(serves[step.name])
+        serves |= {step.name: set() for step in self.steps if step.tool == "common_grid"}
+        for step in (one for one in steps if one.name not in serves):
+            serves[step.name] = {place for parent in step.parents for place in serves[parent]}
+            before, after = step.inputs.get("before"), step.inputs.get("after")
+            if isinstance(before, str) and isinstance(after, str):
+                pairs[step.name] = [paired[place].goal for place in sorted(serves[before] & serves[after])]
+        return pairs
 
     def behind(self, name: str) -> set[str]:
         """A step, and all the steps that it rests on."""

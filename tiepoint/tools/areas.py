@@ -19,7 +19,7 @@ from tiepoint.state import Box, Grid, Layer, Range, Result, Scene
 from tiepoint.tools.ground import asked_about, fractions, weights, weights_where, whole_weight
 
 Edges = Literal["biased", "unbiased"] | None
-_SUMS = ("strict", "best", "loose", "inner_edge", "outer_edge", "observed", "excluded", "grid")
+_SUMS = ("strict", "best", "loose", "inner_edge", "outer_edge", "observed", "excluded", "included", "grid")
 OF_THE_MASK = _SUMS.index("observed")
 """So many of the sums are of the mask, and the rest of the ground."""
 
@@ -69,13 +69,16 @@ def measured(totals: Floats, whole: float, call: Call) -> Result:
     if share := call.layer("mask").area_error:
         least, most = range_with_error(sums["strict"], sums["best"], sums["loose"], share)
         low, high = min(low, least), max(high, min(sums["observed"], most))
+    observed = min(1, round(sums["observed"] / whole, 9)) if whole > 1e-9 * sums["grid"] else 1
+    if call.params.get("may_be_empty") and sums["excluded"] and not sums["included"] and not observed:
+        observed = round(sums["excluded"] / (whole + sums["excluded"]), 9)
     is_counted = call.params.get("in_pixels")
     of_pixels = dict(zip(("pixel_m2", "is_own_grid"), own_pixel(call), strict=True)) if is_counted else {}
     return Result(
         value=sums["best"],
         unit=_unit(call),
         range=Range(low=low, high=high),
-        observed=min(1, round(sums["observed"] / whole, 9)) if whole > 1e-9 * sums["grid"] else 1,
+        observed=observed,
         facts={**{f"{name}_m2": value for name, value in sums.items()}, "whole_m2": whole} | of_pixels,
     )
 
@@ -95,6 +98,7 @@ def area(
     edges: Edges = None,
     for_share: bool = False,
     in_pixels: bool = False,
+    may_be_empty: bool = False,
 ) -> Floats:
     """Square metres of the ellipsoid where the mask is yes, and `within` is too.
 
@@ -103,6 +107,7 @@ def area(
     (`biased`). A map of classes gives each to its majority, so that they mostly cancel (`unbiased`).
     Where the mask's method has a measured error, the range is widened to hold that.
     `for_share` counts pixels where their size is unknown. With `in_pixels`, the area can be given as a count of them.
+    With `may_be_empty`, a `within` that is no wherever it was seen gives 0, for so much of the ground as that is.
     """
     if in_pixels:
         ground, alike = weights(window), counted_weights(window)
@@ -127,14 +132,14 @@ def places(window: Window, mask: Pixels, within: Pixels | None, edges: Edges) ->
     grades = (mask if within is None else np.minimum(mask, within))[0, 0]
     own = window.core(grades)
     yes = own > 0.5
-    inner = outer = excluded = np.zeros((1, 1), bool)
+    inner = outer = excluded = included = np.zeros((1, 1), bool)
     if edges:
         over, under = grades > 0.5, grades < 0.5
         inner, outer = yes & _borders_on(under), window.core(under) & _borders_on(over)
     if within is not None:
-        excluded = window.core(within[0, 0]) < 0.5
+        excluded, included = window.core(within[0, 0]) < 0.5, window.core(within[0, 0]) > 0.5
     observed = ~np.isnan(own) if within is None else ~np.isnan(own) & ~excluded
-    return [own > 0.9, yes, own > 0.1, inner, outer, observed, excluded]
+    return [own > 0.9, yes, own > 0.1, inner, outer, observed, excluded, included]
 
 
 def _borders_on(flags: NDArray[np.bool_]) -> NDArray[np.bool_]:

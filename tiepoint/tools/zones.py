@@ -165,11 +165,11 @@ def zone_areas(
     codes = np.zeros(window.box.shape, np.uint8)
     for bit, place in enumerate(places):
         codes |= place.view(np.uint8) << bit
-    members = np.array([*((np.arange(128) >> bit) & 1 for bit in range(len(places))), np.ones(128)])
+    members = np.array([*((np.arange(256) >> bit) & 1 for bit in range(len(places))), np.ones(256)])
     ground = weights(window)
     found = zone_cells(zones_on(zones, window.grid), window)
     return {
-        zone: members @ np.bincount(codes[cells].ravel(), np.ravel(ground[cells] * part), 128)
+        zone: members @ np.bincount(codes[cells].ravel(), np.ravel(ground[cells] * part), 256)
         for zone, cells, part in found
     }
 

@@ -182,6 +182,8 @@ def _moments(found: tuple[Overpass, ...], has_spans: bool) -> dict[Moment, Overp
     has_spans = has_spans or (len(dated) > 1 and all(one[1].end == other[1].start for one, other in pairwise(dated)))
     by_the_hour = max(Counter(day for _, _, day in dated).values()) > 1
     labels = distinct(f"{time.start:%Y-%m-%d %H:%M}" if by_the_hour else str(day) for _, time, day in dated)
+    if not by_the_hour and all(one.days == (date(day.year, 1, 1), date(day.year, 12, 31)) for one, _, day in dated):
+        labels = [str(day.year) for _, _, day in dated]
     moments = {}
     for label, (overpass, time, day) in zip(labels, dated, strict=True):
         start = days_since_1970(time.start if by_the_hour or has_spans else day)

@@ -30,6 +30,7 @@ from tiepoint.state import Vector
 from tiepoint.tools.keyed.grouping import PIXELS
 from tiepoint.tools.statistics import SUMS
 
+PLACES = ("features", "point", "box")
 _UNSEEN_ALLOWED = 0.01
 """So little may go unseen, and there still be "none"."""
 _SEEN_FOR_A_TOTAL = 0.9
@@ -212,8 +213,14 @@ def extent(
         compiler.draft.explain("A pixel that an outline cuts counts by its part inside.")
     is_unscaled = unit == "%" and not any(geodesy.pixel_size(grid_of(one)) for one in compiler.draft.inventory.scenes)
 
-    def write(refs: list[Ref], within: Ref | None, groups: dict[str, Any], _: object) -> Ref:
+    # Features that lie beyond the imagery are not empty, and a series sets its dates against each other by `observed`.
+    parts = (part for whole in (node["within"], *mask.confined) for part in conjuncts(whole))
+    masks = [part for part in parts if compiler.kind(part) == "mask" or ground.outline != compiler.features(part).vector]
+    may_be_empty = unit != "%" and not any(one.operation in PLACES for part in masks for one in part.walk())
+
+    def write(refs: list[Ref], within: Ref | None, groups: dict[str, Any], moment: Moment | None) -> Ref:
         arguments: dict[str, Any] = {"mask": refs[0], "within": within}
+        arguments |= {"may_be_empty": True} if within and may_be_empty and not moment else {}
         arguments |= {"in_pixels": True} if unit == PIXELS else {"edges": mask.edges if edges else None}
         if groups:
             how = {"percent": percent} if unit == "%" else {"unit": unit}

@@ -36,7 +36,6 @@ from tiepoint.queries.tree import items_of
 from tiepoint.state import Inventory, Note, Output, Plan, Request, Result, Scope, Vector
 
 _WHOLE_YEAR = re.compile(r"(\d{4})-01-01 to \1-12-31")
-_PLACES = ("features", "point", "box")
 _OVER_GROUND = ("area", "share", "exists", "over_space", "correlate", "fit", "transitions")
 
 
@@ -225,7 +224,7 @@ def _roles(query: Query, names: InputNames, request: Request, pointing: Collecti
     inventory = names.inventory
     if all(_describes(node) for _, node in query.outputs):
         return Roles(inventory)
-    places = [node for node in query.walk() if node.operation in _PLACES]
+    places = [node for node in query.walk() if node.operation in measures.PLACES]
     by_column = any(
         isinstance(key, str) and key not in ("date", "sector", "image")
         for node in query.walk()

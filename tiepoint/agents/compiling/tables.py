@@ -1,5 +1,6 @@
 """Operations on tables; and those that take layers, tables or features alike, each of which goes its own way."""
 
+from contextlib import suppress
 from typing import Any
 
 from tiepoint import sources
@@ -14,6 +15,7 @@ from tiepoint.contracts.words import listed
 from tiepoint.queries import Amount, Node, call, text_of
 from tiepoint.queries.operations import LAYERS, QueryError
 from tiepoint.queries.tree import items_of
+from tiepoint.tools.keyed.features import zone_names
 
 
 def _meet(compiler: Compiler, tables: list[Table]) -> list[Table]:
@@ -203,11 +205,38 @@ def table(compiler: Compiler, node: Node, context: Context) -> Table:
 
 @writes("pick")
 def pick(compiler: Compiler, node: Node, context: Context) -> Table:
-    table = compiler.table(node["of"], context)
-    if len(table.keys) > 1 and node["key"] not in table.keys:
+    table, key = compiler.table(node["of"], context), node["key"]
+    dated = _date_called(table, node["row"])
+    if is_unsaid := len(table.keys) > 1 and key is None:
+        key = _key_with(table, node["row"], bool(dated))
+    if len(table.keys) > 1 and key not in table.keys:
         raise QueryError(f"Say which `key` has that row: {listed(table.keys, 'or')}.")
-    ref = compiler.step("pick_row", table=table.ref, label=node["row"], key=node["key"])
-    return table.without(node["key"] or next(iter(table.keys), None), ref=ref)
+    own = key or next(iter(table.keys), None)
+    label = dated if dated and own == table.time_key else node["row"]
+    ref = compiler.step("pick_row", table=table.ref, label=label, key=key, only_there=is_unsaid or None)
+    return table.without(own, ref=ref)
+
+
+def _date_called(table: Table, text: str) -> str | None:
+    """The label of the one date or period that is meant: by itself, by the days that it spans, or by its first day."""
+    moments = table.dates.moments if table.time_key else ()
+    found = [one for one in moments if one.label.casefold() == text.casefold()]
+    if not found and table.time_key == "date":
+        with suppress(QueryError):
+            start, end = span_of(written_period(text))
+            found = [one for one in moments if one.start == start and end in (one.end, one.start + 1)]
+            found = [one for one in found if ":" not in one.label]
+    return found[0].label if len(found) == 1 else None
+
+
+def _key_with(table: Table, label: str, is_a_date: bool) -> str | None:
+    """The one key that has a label. Classes are known only once they are measured, so they are what is left."""
+    keys = [table.time_key] * is_a_date
+    if (zones := table.zones) and (first := table.keys[0]) in ("zone", *zones.columns):
+        names = zone_names(zones) if first == "zone" else sources.texts(zones, first)
+        keys += [first] * any(name.casefold() == label.casefold() for name in names)
+    keys = keys or [key for key in table.keys if key in ("class", "sector", "patch", "place")]
+    return keys[0] if len(keys) == 1 else None
 
 
 @writes("net_change")

@@ -67,7 +67,7 @@ def rolling(of: Phrase, reducer: Phrase, dates: Given = None) -> str:
 
 @operation(same_kind, of=TABLE, row="word", key="word")
 def pick(of: Phrase, row: Phrase, key: Given = None) -> str:
-    """One row by its label. Where there are several keys, `key` says whose label it is."""
+    """One row by its label. Where several keys have that label, `key` says whose is meant."""
     return f"{of}: {row}"
 
 

@@ -128,9 +128,11 @@ class Keyed:
             about = {name: value for name, value in total.about.items() if name not in ("percent", "is_of_areas")}
             rows = ((*total.keys[:place], label, *total.keys[place + 1 :]) for label in labels)
             zeros += [zero._replace(keys=keys, about=about) for keys in rows if keys not in held]
+        if not zeros:
+            return self
         order = {cell.keys[:place] + cell.keys[place + 1 :]: at for at, cell in enumerate(self.cells)}
         cells = sorted((*self.cells, *zeros), key=lambda cell: order[cell.keys[:place] + cell.keys[place + 1 :]])
-        return self.but(cells=cells) if zeros else self
+        return self.but(cells=cells)
 
     def said(self, cell: Cell) -> bool | float | str | None:
         if self.kind == "truth":

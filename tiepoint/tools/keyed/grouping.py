@@ -135,7 +135,7 @@ def area_as_table(measured: Result, unit: str = "ha") -> Result:
 
 
 def _finish_areas(totals: dict[Group, Floats], call: Call) -> Result:
-    percent, nothing = call.params["percent"], np.zeros(8)
+    percent, nothing = call.params["percent"], np.zeros(9)
     unit = "%" if percent else call.params["unit"]
 
     def cell_of(group: Group, whole: float) -> Cell:
@@ -195,6 +195,7 @@ def areas_by(
     merged: bool = False,
     to_edge: bool = False,
     in_pixels: bool = False,
+    may_be_empty: bool = False,
 ) -> dict[Group, Floats]:
     """As `area`, for each of the `zones`, of the `classes`, or of both; `key_names` names them.
 
@@ -209,14 +210,14 @@ def areas_by(
     )
     for bit, place in enumerate(places):
         codes |= place.view(np.uint8) << bit
-    members = np.array([*((np.arange(128) >> bit) & 1 for bit in range(len(places))), np.ones(128)])
+    members = np.array([*((np.arange(256) >> bit) & 1 for bit in range(len(places))), np.ones(256)])
     alike = areas.counted_weights(window) if in_pixels else None
     sums: dict[Group, Any] = {}
     for group, pixels, chosen, part in _groups(window, classes):
         own = codes[pixels][chosen].ravel()
-        sums[group] = members @ np.bincount(own, (ground[pixels] * part)[chosen].ravel(), 128)
+        sums[group] = members @ np.bincount(own, (ground[pixels] * part)[chosen].ravel(), 256)
         if alike is not None:
-            counts = members @ np.bincount(own, (alike[pixels] * part)[chosen].ravel(), 128)
+            counts = members @ np.bincount(own, (alike[pixels] * part)[chosen].ravel(), 256)
             sums[group][: areas.OF_THE_MASK] = counts[: areas.OF_THE_MASK]
     return sums
 

@@ -167,7 +167,8 @@ def curves_of(table: Keyed) -> tuple[int, dict[tuple[str, ...], list[Cell]]]:
     if (at := table.time_key) is None:
         raise Refusal("query.type", "This takes a table with dates, and was given one without.")
     curves: dict[tuple[str, ...], list[Cell]] = {}
-    for cell in sorted((cell for cell in table.cells if cell.keys[at] != ALL), key=lambda cell: cell.about["start"]):
+    cells = table.with_zeros("class").cells  # A class that is gone on a date has 0 then, and is not merely unseen.
+    for cell in sorted((cell for cell in cells if cell.keys[at] != ALL), key=lambda cell: cell.about["start"]):
         curves.setdefault(cell.keys[:at] + cell.keys[at + 1 :], []).append(cell.noting(label=cell.keys[at]))
     order = dict.fromkeys(cell.keys[:at] + cell.keys[at + 1 :] for cell in table.cells)
     return at, {keys: curves[keys] for keys in order if keys in curves}

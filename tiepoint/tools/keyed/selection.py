@@ -119,12 +119,15 @@ def join_columns(table: list[Result], names: tuple[str, ...]) -> Result:
 
 
 @tool(gives=_like_the_table)
-def pick_row(table: Result, label: str | None = None, key: str | None = None) -> Result:
+def pick_row(table: Result, label: str | None = None, key: str | None = None, only_there: bool = False) -> Result:
     """The row with this label; or, where the table has other keys too, all the rows that have it as their `key`.
 
-    With no label, it is the row for all together.
+    With no label, it is the row for all together. With `only_there`, no other key may have the label too.
     """
     given, wanted = Keyed.of(table).with_zeros(key), ALL if label is None else label.casefold()
+    labels = zip(given.keys, zip(*(cell.keys for cell in given.cells), strict=True), strict=False) if only_there else ()
+    if others := [own for own, some in labels if own != key and wanted in map(str.casefold, set(some))]:
+        raise Refusal("query.type", f"Say which `key` has that row: {listed([str(key), *others], 'or')}.")
     for place in (place for place, own in enumerate(given.keys) if key in (None, own)):
         if cells := [cell for cell in given.cells if cell.keys[place].casefold() == wanted]:
             rest = [cell._replace(keys=cell.keys[:place] + cell.keys[place + 1 :]) for cell in cells]
