@@ -43,7 +43,9 @@ def test_a_year_may_end_one_loss_and_begin_the_next(ask, mask):
 def test_a_scene_may_end_one_change_and_begin_the_next(tmp_path):
     for year, level in ((2019, 0.3), (2020, 0.5), (2021, 0.45)):
         write(tmp_path / f"ndvi_{year}-07-01.tif", level + 0.05 * texture((40, 60)), ["NDVI"])
-    changes = (f'over_space(change(layer("NDVI"), since="{year}", until="{year + 1}"), "mean")' for year in (2019, 2020))
+    changes = (
+        f'over_space(change(layer("NDVI"), since="{year}", until="{year + 1}"), "mean")' for year in (2019, 2020)
+    )
     answer = tiepoint.query("answer(a={}, b={})".format(*changes), tmp_path, no_maps=True)
     assert [one.value for one in answer.values] == pytest.approx([0.2, -0.05], abs=1e-5)
 

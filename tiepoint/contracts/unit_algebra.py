@@ -38,6 +38,9 @@ def scaling(given: Measured, unit: str | None) -> Scaling:
         return Scaling(100 if unit else 0.01)
     if given.unit is None or unit is None:
         raise Refusal("unit.incompatible", f"A value in {given.unit or unit} cannot be set against one with no unit.")
+    # A kg on a m² is taken for water only where a volume is asked for.
+    if len(sides := given.unit.split(" × ")) == 2 and (volume := _volume(*map(units.as_a_depth, sides))):
+        return Scaling(volume[0] * scaling(Measured(volume[1]), unit).factor)
     (top, *per), (new_top, *new_per) = _parts(units.as_a_depth(given.unit)), _parts(units.as_a_depth(unit))
     if len(per) == len(new_per) == 1:
         rates = (units.convert(1, *pair, difference=True) for pair in ((top, new_top), (new_per[0], per[0])))
@@ -91,9 +94,18 @@ def _multiplied(left: Measured, right: Measured) -> Worked:
         else:
             continue
         return Worked(*(steps if is_left else steps[::-1]), Measured(unit))
-    unit = " × ".join(filter(None, (left.unit, right.unit))) or None
-    unit = "m³" if {left.unit, right.unit} == {"m", "m²"} else unit
-    return Worked(Scaling(), Scaling(), Measured(unit, left.is_change or right.is_change))
+    product = " × ".join(filter(None, (left.unit, right.unit))) or None
+    factor, unit = _volume(left.unit or "", right.unit or "") or (1, product)
+    return Worked(Scaling(), Scaling(factor), Measured(unit, left.is_change or right.is_change))
+
+
+def _volume(*sides: str) -> tuple[float, str] | None:
+    """What turns a depth times an area into m³, or such a rate into so many m³ in its time."""
+    for depth, area in (sides, sides[::-1]):
+        top, *per = _parts(depth)
+        if top in units.METRES and area in units.AREA_UNITS and (not per or units.is_a_rate(depth)):
+            return units.METRES[top] * units.convert(1, area, "m²"), "/".join(("m³", *per))
+    return None
 
 
 def _divided(left: Measured, right: Measured) -> Worked:

@@ -31,14 +31,16 @@ _SPELLINGS = {
     "K": "k|kelvin", "°": "deg|degree|degrees", "m": "metre|metres|meter|meters", "ft": "foot|feet",
     "km": "kilometre|kilometres|kilometer|kilometers", "mi": "mile|miles", "dB": "db", "days": "day", "USD": "$",
     "EUR": "€", "GBP": "£", "inch": "in|inches", "mm": "millimetres|millimeters", "pixels": "pixel|px",
+    "m³": "m3|m^3|cubic metres|cubic meters", "km³": "km3|km^3",
 }  # fmt: skip
 # Exact by definition. Most answers are areas, and Pint takes longer to load than a small question does to answer.
 _SQUARE_METRES = {"ha": 1e4, "km²": 1e6, "m²": 1.0, "acres": 4046.8564224, "mi²": 2_589_988.110336, "ft²": 0.09290304}
-_PER_DAY = {"s": 86_400, "second": 86_400, "min": 1440, "h": 24, "hr": 24, "hour": 24, "d": 1, "day": 1}
+_PER_DAY = {"s": 86_400, "second": 86_400, "min": 1440, "h": 24, "hr": 24, "hour": 24, "d": 1, "day": 1, "days": 1}
 _RATE = re.compile(r"(.+?)(?:\s*(?:/|per )\s*([a-z]+)|[ .]([a-z]+)(?:\*\*|\^)?-1)")
 _KELVIN = {"K": (1.0, 0.0), "°C": (1.0, 273.15), "°F": (5 / 9, 459.67 * 5 / 9)}
 """The size of a degree, and where its scale begins."""
 AREA_UNITS = tuple(_SQUARE_METRES)
+METRES = {"mm": 1e-3, "cm": 1e-2, "m": 1.0, "km": 1e3, "inch": 0.0254, "ft": 0.3048}
 
 
 def spelt(unit: str) -> str:
@@ -60,6 +62,12 @@ def _registry() -> Any:
 
 def _spelling(unit: str) -> str:
     return "international_acre" if unit == "acres" else _UNITS.get(unit, (unit,))[0]
+
+
+def is_a_rate(unit: str | None) -> bool:
+    """It is per second, minute, hour or day."""
+    match = _RATE.fullmatch((unit or "").strip())
+    return bool(match and (match[2] or match[3]) in _PER_DAY)
 
 
 def over_a_day(rate: str) -> tuple[float, str]:

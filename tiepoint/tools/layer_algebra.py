@@ -17,6 +17,8 @@ from tiepoint.sources.vectors.zones import zones_on
 from tiepoint.state import CONTINUOUS, Band, Layer, Result, Vector
 from tiepoint.tools.keyed.algebra import ARITHMETIC, FUNCTIONS, Arithmetic
 from tiepoint.tools.keyed.cells import Cell, Keyed
+from tiepoint.tools.keyed.reductions import in_a_day, summed_unit
+from tiepoint.tools.keyed.spans import Days, per_time
 from tiepoint.tools.zones import EVERY_ZONE, zone_cells
 
 _NUMBERS = (*CONTINUOUS, "decibel", "mask")
@@ -159,6 +161,18 @@ def convert_pixels(call: Call, layer: Pixels, unit: str) -> Pixels:
     return layer * np.float32(factor) + np.float32(shift)
 
 
+def _as_a_rate(call: Call) -> Layer:
+    layer = call.layer("layer")
+    factor = per_time(layer, call.params["unit"], call.params["days"])
+    return _values([layer], layer.title, call.params["unit"], layer.is_change, layer.tolerance * factor)
+
+
+@tool(needs=[Calibrated("layer"), Holds("layer", *CONTINUOUS), OneBand("layer")], gives=_as_a_rate)
+def pixels_as_rate(call: Call, layer: Pixels, unit: str, days: Days) -> Pixels:
+    """Totals of so many `days` as a rate in `unit`, such as mm/day."""
+    return layer * np.float32(per_time(call.layer("layer"), unit, days))
+
+
 def _own_pixels_in_one(call: Call) -> float:
     """How many pixels of the layer's grid make one of the raster that its counts came from."""
     layer = call.layer("layer")
@@ -243,7 +257,7 @@ def _over_dates(call: Call) -> Layer:
     if reducer.gives == "same" and first.quantity != "mask" and reducer.name not in ("sum", "pixel_sum"):
         return merged(layers, title=title)
     unit, is_change = unit_after(reducer, first.unit, first.is_change)
-    unit = "day of the year" if reducer.gives == "item" else call.params["unit"] or unit
+    unit = "day of the year" if reducer.gives == "item" else summed_unit(call, first) or unit
     return _values(list(layers), title, unit, is_change, first.tolerance * (reducer.gives == "spread") / 2)
 
 
@@ -260,15 +274,14 @@ def reduce_layers(
     reducer: str,
     spans: tuple[tuple[float, float], ...],
     weighted: bool = True,
-    per_day: float | None = None,
-    unit: str | None = None,
+    of_rates: bool = False,
 ) -> Pixels:
     """A reducer of each pixel's dates, given as a start and an end in days since 1970; the rest is as `reduce_dates`.
 
     A sum needs every date. A date comes out as its day of the year.
     """
     function, (starts, ends) = reducer_called(reducer), np.array(spans).T
-    lengths = ends - starts
+    lengths, per_day = ends - starts, in_a_day(call, call.layers("layers")[0])
     has_spans = bool(lengths.all())
     along = Along(
         lengths if weighted and has_spans else np.ones(len(spans)), (starts + ends) / 2, lengths if has_spans else None

@@ -10,6 +10,7 @@ from tiepoint import sources
 from tiepoint.agents.compiling import layers, measures, objects
 from tiepoint.agents.compiling.compiler import Compiler, Value, writes
 from tiepoint.agents.compiling.measures import area_unit, clipped, conjuncts, extent, ground_of
+from tiepoint.agents.compiling.periods import without_dates
 from tiepoint.agents.compiling.values import Context, Features, Table
 from tiepoint.contracts import units
 from tiepoint.contracts.analysis import Ref
@@ -358,6 +359,7 @@ def reduce_rows(
                 "name": name,
             }
     ref = compiler.step("reduce_rows", table=table.ref, reducer=reducer, by=kept or None, **arguments)
+    table = table if table.time_key in kept else table.but(dates=without_dates(table.dates, reducer))
     if places and not kept:
         every, of_nothing = _each(compiler, Features(places), "feature_column"), 0 if reducer in _TOTALS else None
         ref = compiler.step("to_zones", table=ref, zones=every.ref, of_nothing=of_nothing)

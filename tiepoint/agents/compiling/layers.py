@@ -1,7 +1,8 @@
 """Operations that give a layer from others, pixel by pixel or from each pixel's surroundings."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -10,6 +11,8 @@ import numpy as np
 from tiepoint.agents.compiling.compiler import Compiler, writes
 from tiepoint.agents.compiling.leaves import spoken
 from tiepoint.agents.compiling.names import LAND_COVER
+from tiepoint.agents.compiling.nesting import check_like_totals, layer_on_dates_of, lies_in, periods_by_date
+from tiepoint.agents.compiling.rates import layer_as_rate, of_written_values, per_step
 from tiepoint.agents.compiling.values import Context, Dates, LayerValue, Moment, check_same_steps, combined
 from tiepoint.contracts import units
 from tiepoint.contracts.analysis import Ref
@@ -46,20 +49,56 @@ def _dates_behind(compiler: Compiler, node: Node, context: Context) -> Dates:
     return next((dates for child in inner if (dates := _dates_behind(compiler, child, context)).moments), Dates())
 
 
-def _measured(compiler: Compiler, node: Node, context: Context, moment: Moment | None) -> dict[str, Any]:
-    """A table as a tool's argument on one date: that date's own row, if it is measured on the same dates."""
-    dates = _dates_behind(compiler, node, context).moments if moment else ()
-    is_alike = len(dates) > 1 and moment in dates
-    table = compiler.table(node, context.but(each_date=is_alike))
-    if set(table.keys) - {table.time_key if moment else None}:
-        raise QueryError("A table with rows meets a layer only once it is laid over the ground: write spread(TABLE).")
-    return {"measured": table.ref, "row": moment.label if moment and table.keys else None}
+@dataclass
+class _Rows:
+    """A table that meets a layer, date by date."""
+
+    compiler: Compiler
+    node: Node
+    context: Context
+    layer: LayerValue
+    are_alike: bool
+
+    @cached_property
+    def _own_dates(self) -> set[Moment]:
+        return set(_dates_behind(self.compiler, self.node, self.context).moments)
+
+    @cached_property
+    def _periods(self) -> dict[Moment, Moment]:
+        fine, coarse = self.layer.dates(), self.compiler.table(self.node, self.context.but(each_date=False)).dates
+        if not lies_in(fine, coarse):
+            return {}
+        if self.are_alike:
+            check_like_totals(fine, coarse)
+        return periods_by_date(fine, coarse)
+
+    def on(self, moment: Moment | None) -> dict[str, Any]:
+        """As a tool's argument: that date's own row if it is measured on the same dates, or else its period's."""
+        is_dated = bool(moment) and len(self._own_dates) > 1 and moment in self._own_dates
+        table = self.compiler.table(self.node, self.context.but(each_date=is_dated))
+        if set(table.keys) - {table.time_key if moment else None}:
+            text = "A table with rows meets a layer only once it is laid over the ground: write spread(TABLE)."
+            raise QueryError(text)
+        if not (moment and table.keys):
+            return {"measured": table.ref, "row": None}
+        return {"measured": table.ref, "row": (moment if is_dated else self._periods.get(moment, moment)).label}
+
+
+def _beside(compiler: Compiler, layer: LayerValue, written: Amount) -> tuple[LayerValue, Amount]:
+    """Totals and a rate, in units that can meet."""
+    return layer_as_rate(compiler, layer, written.unit), per_step(written, layer.dates)
 
 
 def arithmetic(compiler: Compiler, node: Node, context: Context) -> LayerValue:
     is_swapped = compiler.kind(node["left"]) not in LAYERS
     first, second = (node["right"], node["left"]) if is_swapped else (node["left"], node["right"])
     layers = [spoken(compiler, compiler.layer(one, context)) for one in (first, second) if compiler.kind(one) in LAYERS]
+    are_alike = node["operator"] in ("+", "-")
+    if layers[1:]:
+        layers = [layer_on_dates_of(one, other, are_alike) for one, other in (layers, layers[::-1])]
+    elif isinstance(second, Amount) and are_alike:
+        layers[0], second = _beside(compiler, layers[0], second)
+    rows = _Rows(compiler, second, context, layers[0], are_alike)
 
     def write(refs: list[Ref], moment: Moment | None) -> Ref:
         if not moment and layers[1:] and all(layer.merges_dates() for layer in layers):
@@ -68,7 +107,7 @@ def arithmetic(compiler: Compiler, node: Node, context: Context) -> LayerValue:
         if isinstance(second, Amount):
             other = {"number": second.value, "unit": second.unit}
         elif len(refs) == 1:
-            other = _measured(compiler, second, context, moment)
+            other = rows.on(moment)
         return compiler.step("combine", layer=refs[0], operator=node["operator"], swapped=is_swapped or None, **other)
 
     return combined("values", layers, write)
@@ -85,6 +124,7 @@ def by_its_own_pixels(compiler: Compiler, node: Node, context: Context) -> Layer
 
 
 def _tested(compiler: Compiler, layer: LayerValue, operator: str, limit: Amount) -> LayerValue:
+    layer, limit = _beside(compiler, layer, limit)
     unit = limit.unit
     if layer.spoken_in == "°C" and unit is None:
         unit = "K" if limit.value > _LOWEST_KELVIN else "°C"
@@ -121,11 +161,11 @@ def compare(compiler: Compiler, node: Node, context: Context) -> LayerValue:
         raise QueryError("A layer is compared with a measured value by <, <=, > or >=.")
 
     def write(refs: list[Ref], moment: Moment | None) -> Ref:
-        return compiler.step(
-            "exceeds", layer=refs[0], operator=operator, **_measured(compiler, second, context, moment)
-        )
+        return compiler.step("exceeds", layer=refs[0], operator=operator, **rows.on(moment))
 
-    return combined("mask", [spoken(compiler, by_its_own_pixels(compiler, first, context))], write)
+    layer = spoken(compiler, by_its_own_pixels(compiler, first, context))
+    rows = _Rows(compiler, second, context, layer, are_alike=True)
+    return combined("mask", [layer], write)
 
 
 def logic(compiler: Compiler, node: Node, context: Context) -> LayerValue:
@@ -146,14 +186,21 @@ def constant(like: Node, written: Amount | Node) -> Node:
 def choose(compiler: Compiler, node: Node, context: Context) -> LayerValue:
     measured = [one for one in (node["yes"], node["no"]) if compiler.kind(one) in LAYERS]
     like = measured[0] if measured else node["test"]
-    sides = (one if one in measured else constant(like, one) for one in (node["yes"], node["no"]))
+    sides = [one if one in measured else constant(like, one) for one in (node["yes"], node["no"])]
+    are_written = isinstance(node["yes"], Amount) and isinstance(node["no"], Amount)
+    if unit := are_written and (node["yes"].unit or node["no"].unit):
+        ones = constant(like, Amount(1))
+        sides = [
+            call("arithmetic", ones, "*", Amount(node[side].value, node[side].unit or unit)) for side in ("yes", "no")
+        ]
     # The test comes last, so that the dates add up as the values do.
     layers = [spoken(compiler, compiler.layer(one, context)) for one in (*sides, node["test"])]
-    return combined(
+    chosen = combined(
         compiler.kind(node),
         layers,
         lambda refs, _: compiler.step("choose_pixels", yes=refs[0], no=refs[1], test=refs[2]),
     )
+    return chosen.but(dates=cache(lambda: of_written_values(chosen.dates(), unit or None))) if are_written else chosen
 
 
 @writes("where")

@@ -8,6 +8,7 @@ from tiepoint import sources
 from tiepoint.agents.compiling.compiler import Compiler, writes
 from tiepoint.agents.compiling.layers import by_its_own_pixels, each_date
 from tiepoint.agents.compiling.leaves import spoken
+from tiepoint.agents.compiling.rates import layer_as_rate
 from tiepoint.agents.compiling.sectors import sectors
 from tiepoint.agents.compiling.values import (
     Context,
@@ -215,7 +216,9 @@ def extent(
 
     # Features that lie beyond the imagery are not empty, and a series sets its dates against each other by `observed`.
     parts = (part for whole in (node["within"], *mask.confined) for part in conjuncts(whole))
-    masks = [part for part in parts if compiler.kind(part) == "mask" or ground.outline != compiler.features(part).vector]
+    masks = [
+        part for part in parts if compiler.kind(part) == "mask" or ground.outline != compiler.features(part).vector
+    ]
     may_be_empty = unit != "%" and not any(one.operation in PLACES for part in masks for one in part.walk())
 
     def write(refs: list[Ref], within: Ref | None, groups: dict[str, Any], moment: Moment | None) -> Ref:
@@ -282,7 +285,7 @@ def over_space(compiler: Compiler, node: Node, context: Context) -> Table:
         return zoned.without("zone", ref=compiler.step("pick_row", table=zoned.ref, key="zone"), zones=None)
     unit = units.spelt(node["unit"]) if node["unit"] else None
     measured_as = Compiler.layer if name in SUMS else by_its_own_pixels
-    layer = measured_as(compiler, node["of"], context.but(unit=unit))
+    layer = layer_as_rate(compiler, measured_as(compiler, node["of"], context.but(unit=unit)), unit)
     if layer.spoken_in == "dB" and reducer_called(name).gives != "same":
         # As plain numbers, since backscatter itself would be taken back to power, where only a mean belongs.
         layer = compiler.layer(call("arithmetic", node["of"], "+", 0), context)

@@ -1,5 +1,6 @@
 """A series' dates gathered into months, seasons or years, and whether they cover what they are said to."""
 
+import math
 from dataclasses import replace
 from datetime import date
 from itertools import pairwise
@@ -12,11 +13,12 @@ from tiepoint.contracts.calendar import CYCLES, period_around
 from tiepoint.contracts.errors import Refusal
 from tiepoint.contracts.words import listed, number
 from tiepoint.queries.operations import QueryError
+from tiepoint.queries.reducers import reducer_called
 
 _MOST_OVERHANG = 0.02
 _MOSTLY = 0.75
 _MOST_DAYS_MISSING = 20
-_TOTALS = ("sum", "count", "duration", "integral")
+_TOTALS = ("sum", "pixel_sum", "count", "duration", "integral")
 _OF_ANY_PERIODS = (*_TOTALS, "any", "all", "first", "last", "when_first", "when_last", "longest_run", "longest_gap")
 
 
@@ -35,7 +37,28 @@ def periods_of(dates: Dates, per: Any, reducer: str) -> tuple[Dates, dict[str, l
     moments = tuple(sorted(members, key=lambda one: one.start))
     by_label = {one.label: members[one] for one in moments}
     partial = () if per in CYCLES or not moments[1:] else _partial(by_label, dates)
-    return replace(dates, moments=moments, key=per, in_time=in_time, reduced_by=reducer, partial=partial), by_label
+    periods = replace(dates, moments=moments, key=per, in_time=in_time, reduced_by=reducer, partial=partial)
+    if reducer in _TOTALS:
+        return replace(periods, total_of=(math.inf, math.inf) if per in CYCLES else None), by_label
+    if reducer != "mean" or not _are_whole_totals(dates, per):
+        return replace(periods, total_of=dates.days_in_a_total), by_label
+    # The mean of some Januaries' totals is a January's total. Unless months were selected, they should make a year.
+    year = (None, None) if dates.breaks else period_around(moments[0].start, "year")[1:]
+    return replace(periods, in_time="accumulation", asked=year if per in CYCLES else dates.asked), by_label
+
+
+def _are_whole_totals(dates: Dates, per: Any) -> bool:
+    """Each date is the total of just one such period."""
+    if dates.in_time != "accumulation" or dates.total_of or per == "hour of day" or not dates.moments:
+        return False
+    own: Any = "month" if per in CYCLES else per
+    return all(one[1:] == period_around(one.start, own, dates.first_month)[1:] for one in dates.moments)
+
+
+def without_dates(dates: Dates, reducer: str) -> Dates:
+    """What is left of a time axis that is reduced to one value."""
+    keeps_unit = reducer not in _TOTALS and reducer_called(reducer).gives in ("same", "level", "spread")
+    return Dates(total_of=dates.days_in_a_total if keeps_unit else None)
 
 
 def _partial(members: dict[str, list[Moment]], dates: Dates) -> tuple[str, ...]:

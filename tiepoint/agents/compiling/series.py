@@ -13,9 +13,9 @@ from tiepoint.agents.compiling.periods import (
     check_years,
     periods_of,
     whole_ones,
+    without_dates,
 )
 from tiepoint.agents.compiling.values import Context, Dates, LayerValue, Moment, Table
-from tiepoint.contracts import units
 from tiepoint.contracts.analysis import Ref
 from tiepoint.contracts.calendar import CYCLES, Per
 from tiepoint.contracts.errors import Refusal
@@ -24,6 +24,7 @@ from tiepoint.queries import Amount, Node, call
 from tiepoint.queries.operations import LAYERS, QueryError
 from tiepoint.queries.reducers import reducer_called
 from tiepoint.queries.tree import items_of
+from tiepoint.tools.statistics import SUMS
 
 _NO_DATES = "has no series: it compares two dates, or is one picture. Ask about water or an index over time."
 _RUN = "A run ends at a date that was not seen, and at any time that the dates leave uncovered."
@@ -35,8 +36,7 @@ def adding_up(dates: Dates, reducer: str) -> dict[str, Any]:
     if reducer != "sum":
         return {"weighted": False} if dates.in_time == "accumulation" else {}
     if dates.in_time == "rate":
-        per_day, unit = units.over_a_day(dates.unit or "")
-        return {"per_day": per_day, "unit": unit}
+        return {"of_rates": True}
     if dates.in_time != "accumulation":
         text = 'A sum over time of a level depends on how many dates there are. Ask for its "integral" or its "mean".'
         raise QueryError(text)
@@ -70,7 +70,7 @@ def _of_a_layer(compiler: Compiler, node: Node, context: Context) -> LayerValue:
 
     @cache
     def periods() -> tuple[Dates, dict[str, list[Moment]]]:
-        return periods_of(counted(), per, reducer.name) if per else (Dates(), {})
+        return periods_of(counted(), per, reducer.name) if per else (without_dates(counted(), reducer.name), {})
 
     def at(moment: Moment | None) -> Ref:
         dates = counted()
@@ -156,7 +156,9 @@ def over_time(compiler: Compiler, node: Node, context: Context) -> Value:
     how |= dict(zip(("start", "end"), table.dates.asked, strict=True)) if reducer == "sum" else {}
     how |= {"first_month": table.dates.first_month} if per == "year" and table.dates.first_month > 1 else {}
     ref = compiler.step("reduce_dates", table=table.ref, reducer=reducer, per=per, **how)
-    reduced = table.without(table.time_key, ref=ref, kind=compiler.kind(node), dates=Dates())
+    reduced = table.without(
+        table.time_key, ref=ref, kind=compiler.kind(node), dates=without_dates(table.dates, reducer)
+    )
     return reduced.but(keys=(*reduced.keys, per), dates=periods_of(table.dates, per, reducer)[0]) if per else reduced
 
 
@@ -168,7 +170,7 @@ def cumulative(compiler: Compiler, node: Node, context: Context) -> Table:
     how = adding_up(table.dates, "sum")
     check_overhang(compiler, table.dates, None)
     ref = compiler.step("running_total", table=table.ref, start=table.dates.asked[0], **how)
-    return table.but(ref=ref, dates=replace(table.dates, in_time="instant"))
+    return table.but(ref=ref, dates=replace(table.dates, in_time="instant", total_of=None))
 
 
 @writes("steps", "rolling", "envelope", "onset", "anomaly")
@@ -188,7 +190,9 @@ def along_a_series(compiler: Compiler, node: Node, context: Context) -> Table:
         dates = node["dates"] and node["dates"].value
         how = adding_up(table.dates, "sum") if node["reducer"] == "sum" and table.dates.in_time == "rate" else {}
         ref = compiler.step("roll_dates", table=table.ref, reducer=node["reducer"], dates=dates, **how)
-        return table.but(ref=ref, dates=replace(table.dates, in_time="instant") if how else table.dates)
+        days, times = table.dates.days_in_a_total, (dates or 3) if node["reducer"] in SUMS else 1
+        rolled = replace(table.dates, total_of=days and (days[0] * times, days[1] * times))
+        return table.but(ref=ref, dates=replace(rolled, in_time="instant") if how else rolled)
     if node.operation == "onset":
         compiler.draft.explain(
             "An onset is where the series passes halfway between its low and its peak, once short dips are filled."

@@ -1,6 +1,7 @@
 """Operations on tables; and those that take layers, tables or features alike, each of which goes its own way."""
 
 from contextlib import suppress
+from itertools import permutations
 from typing import Any
 
 from tiepoint import sources
@@ -8,6 +9,8 @@ from tiepoint.agents.compiling import features, layers
 from tiepoint.agents.compiling.compiler import Compiler, Value, writes
 from tiepoint.agents.compiling.leaves import span_of, spoken, written_period
 from tiepoint.agents.compiling.measures import conjuncts
+from tiepoint.agents.compiling.nesting import table_on_dates_of
+from tiepoint.agents.compiling.rates import layer_as_rate, of_written_values, per_step, table_as_rate
 from tiepoint.agents.compiling.values import Context, Table, check_same_steps
 from tiepoint.contracts import units
 from tiepoint.contracts.errors import NeedsInput
@@ -18,8 +21,13 @@ from tiepoint.queries.tree import items_of
 from tiepoint.tools.keyed.features import zone_names
 
 
-def _meet(compiler: Compiler, tables: list[Table]) -> list[Table]:
-    """Tables as they must be to be joined: one date serves for all, and a group's row for each of its zones."""
+def _meet(compiler: Compiler, tables: list[Table], alike: int = 0, first_stays: bool = False) -> list[Table]:
+    """Tables as they must be to be joined: one date serves for all, a period's row for each of its dates, and a
+    group's for each of its zones. The first so many are `alike`, in that one is set against the other.
+    """
+    for at, other in permutations(range(len(tables)), 2):
+        if at or not first_stays:
+            tables[at] = table_on_dates_of(compiler, tables[at], tables[other], max(at, other) < alike)
     check_same_steps([table.dates for table in tables if table.time_key])
     widest = max(tables, key=lambda table: (len(table.dates.moments), "zone" in table.keys))
     files = {table.zones.name for table in tables if table.zones and "zone" in table.keys}
@@ -65,15 +73,26 @@ def _is_of_what_was_seen(measure: Node) -> bool:
     return any(part.operation == "observed" for part in conjuncts(measure["within"]))
 
 
+def _beside(compiler: Compiler, node: Node, context: Context, unit: str | None) -> Table:
+    """A table that is to meet a value in `unit`. One of totals meets a rate as a rate."""
+    is_plain = node.operation == "over_space" and node["reducer"] in ("mean", "median", "min", "max")
+    if is_plain and units.is_a_rate(unit) and not node["unit"] and not context.each_date and not node["by"]:
+        node = node.but(unit=unit)  # It has no dates of its own to tell by.
+    return table_as_rate(compiler, compiler.table(node, context), unit)
+
+
 def _binary(compiler: Compiler, node: Node, context: Context, tool: str) -> Table:
     sides = {name: node[name] for name in ("left", "right")}
     measured = {name: side for name, side in sides.items() if isinstance(side, Node)}
-    tables = _meet(compiler, [compiler.table(side, context) for side in measured.values()])
+    are_alike = node["operator"] not in ("*", "/", "**")
+    rate = next((side.unit for side in sides.values() if isinstance(side, Amount) and are_alike), None)
+    tables = _meet(compiler, [_beside(compiler, side, context, rate) for side in measured.values()], 2 * are_alike)
     arguments: dict[str, Any] = {name: table.ref for name, table in zip(measured, tables, strict=True)}
     for written in (side for side in sides.values() if not isinstance(side, Node)):
         if tool == "compare_values":
             _check_meant(compiler, next(iter(measured.values())), written)
         if isinstance(written, Amount):
+            written = per_step(written, lambda: tables[0].dates) if are_alike else written
             arguments |= {"number": written.value, "unit": written.unit}
         elif tables[0].kind == "date":
             start, end = span_of(written_period(written))
@@ -116,15 +135,25 @@ def logic(compiler: Compiler, node: Node, context: Context) -> Value:
     return _joined(tests, ref=compiler.step("join_tests", tests=[test.ref for test in tests], joint=joint))
 
 
+def _one_of_two_numbers(compiler: Compiler, node: Node, test: Table) -> Table:
+    unit = node["yes"].unit or node["no"].unit
+    values = [
+        compiler.step("written_value", like=test.ref, number=one.value, unit=one.unit or unit)
+        for one in (node["yes"], node["no"])
+    ]
+    ref = compiler.step("choose_values", table=values, test=test.ref)
+    return test.but(ref=ref, kind="number", dates=of_written_values(test.dates, unit))
+
+
 @writes("if_else")
 def if_else(compiler: Compiler, node: Node, context: Context) -> Value:
     if compiler.kind(node) in LAYERS:
         return layers.choose(compiler, node, context)
     measured = [one for one in (node["yes"], node["no"]) if isinstance(one, Node)]
     if not measured:
-        raise QueryError("One of the two values must be measured. To count the rows that pass, write count(TEST).")
+        return _one_of_two_numbers(compiler, node, compiler.table(node["test"], context))
     sides = (one if one in measured else layers.constant(measured[0], one) for one in (node["yes"], node["no"]))
-    *values, test = _meet(compiler, [compiler.table(one, context) for one in (*sides, node["test"])])
+    *values, test = _meet(compiler, [compiler.table(one, context) for one in (*sides, node["test"])], 2)
     ref = compiler.step("choose_values", table=[value.ref for value in values], test=test.ref)
     return _joined([*values, test], ref=ref, kind="number")
 
@@ -142,8 +171,9 @@ def function(compiler: Compiler, node: Node, context: Context) -> Value:
 def convert(compiler: Compiler, node: Node, context: Context) -> Value:
     unit = units.spelt(node["unit"])
     if compiler.kind(node) in LAYERS:
-        return spoken(compiler, compiler.layer(node["of"], context.but(unit=unit)), unit)
-    table = compiler.table(node["of"], context)
+        layer = compiler.layer(node["of"], context.but(unit=unit))
+        return spoken(compiler, layer_as_rate(compiler, layer, unit), unit)
+    table = _beside(compiler, node["of"], context, unit)
     return table.but(ref=compiler.step("convert_table", table=table.ref, unit=unit))
 
 
@@ -159,7 +189,8 @@ def _with_rows(compiler: Compiler, node: Node, context: Context) -> Table:
 def keep(compiler: Compiler, node: Node, context: Context) -> Value:
     if compiler.kind(node) == "features":
         return features.keep(compiler, node, context)
-    table, test = _meet(compiler, [_with_rows(compiler, node, context), compiler.table(node["where"], context)])
+    tables = [_with_rows(compiler, node, context), compiler.table(node["where"], context)]
+    table, test = _meet(compiler, tables, first_stays=True)
     return table.but(ref=compiler.step("keep_rows", table=table.ref, test=test.ref))
 
 

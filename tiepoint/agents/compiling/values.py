@@ -14,7 +14,7 @@ from tiepoint.state.goal import Use
 from tiepoint.state.scene import InTime
 from tiepoint.tools.keyed.cells import TIME_KEYS
 
-_LIKE_STEPS = 1.25
+LIKE_STEPS = 1.25
 
 
 class Moment(NamedTuple):
@@ -44,6 +44,16 @@ class Dates:
     reduced_by: str | None = None
     partial: tuple[str, ...] = ()
     """Of periods, the reducer that made them, and the labels of those that the inputs cover less than the others."""
+    total_of: tuple[float, float] | None = None
+    """The fewest and the most days that a value is the total of, if not its own span: a month's mean of daily rain."""
+
+    @property
+    def days_in_a_total(self) -> tuple[float, float] | None:
+        """None if the values are no totals."""
+        if self.total_of or self.in_time != "accumulation" or not self.moments:
+            return self.total_of
+        spans = [one.end - one.start for one in self.moments]
+        return min(spans), max(spans)
 
 
 @dataclass(frozen=True)
@@ -120,7 +130,7 @@ class Features:
 def check_same_steps(axes: Sequence[Dates]) -> None:
     """A day's rain and eight days' evaporation may begin together, and are still not of the same time."""
     steps = [max(1, median(one.end - one.start for one in axis.moments)) for axis in axes if axis.moments[1:]]
-    if steps and max(steps) > _LIKE_STEPS * min(steps):
+    if steps and max(steps) > LIKE_STEPS * min(steps):
         text = f"One series has steps of {max(steps):.3g} days and another does not, so their dates cannot be paired."
         raise QueryError(f'{text} Reduce each with over_time, over all its dates or with per="month".')
 

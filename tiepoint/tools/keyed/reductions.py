@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from pydantic import Field
 
+from tiepoint.contracts import units
 from tiepoint.contracts.calendar import CYCLES, Per, days_since_1970, moment_of, period_around
 from tiepoint.contracts.call import Call
 from tiepoint.contracts.errors import Refusal
@@ -211,7 +212,16 @@ def _as_table(keys: tuple[str, ...], cells: list[Cell], unit: str | None) -> Key
 def _reduction(call: Call) -> Layer:
     table, reducer = call.layer("table"), reducer_called(call.params["reducer"])
     unit, is_change = unit_after(reducer, table.unit, table.is_change)
-    return derived(call, f"{reducer.words} of {table.title}", call.params.get("unit") or unit, is_change)
+    return derived(call, f"{reducer.words} of {table.title}", summed_unit(call, table) or unit, is_change)
+
+
+def summed_unit(call: Call, rates: Layer) -> str | None:
+    return units.over_a_day(rates.unit or "")[1] if call.params.get("of_rates") else None
+
+
+def in_a_day(call: Call, rates: Layer) -> float | None:
+    """Where rates are added up, how many of their units of time a day holds."""
+    return units.over_a_day(rates.unit or "")[0] if call.params.get("of_rates") else None
 
 
 def _kind(reducer: Reducer, item: Literal["date", "text"]) -> Literal["number", "truth", "date", "text"]:
@@ -227,21 +237,20 @@ def reduce_dates(
     weighted: bool = True,
     start: float | None = None,
     end: float | None = None,
-    per_day: float | None = None,
-    unit: str | None = None,
+    of_rates: bool = False,
     first_month: Annotated[int, Field(ge=1, le=12)] = 1,
 ) -> Result:
     """A reducer of the dates that count, for each of the other keys and perhaps `per` period.
 
     Dates weigh as their spans unless `weighted` is off. A sum that leaves part of `start` to `end` uncovered is a
-    lower bound. With `per_day`, the values are rates, of which a day holds so many, and their sum is in `unit`.
+    lower bound. With `of_rates`, each value holds for its whole span, and the sum is of what they come to.
     A year begins in `first_month`.
     """
     function, given, unit = reducer_called(reducer), Keyed.of(table), _reduction(call).unit
     if reducer == "trend" and not per:
         return _each_curve(table, trends.trend, unit)
     at, curves = curves_of(given)
-    cells, gaps, partial = [], 0.0, set()
+    cells, gaps, partial, per_day = [], 0.0, set(), in_a_day(call, call.layer("table"))
     for keys, curve in curves.items():
         curve = [cell.scaled(per_day * _span(cell)) for cell in curve] if per_day else curve
         periods: dict[tuple[str, float | None, float | None], list[Cell]] = {}
@@ -378,14 +387,14 @@ def roll_dates(
     table: Result,
     reducer: str,
     dates: Annotated[int, Field(ge=1, le=999)] = 3,
-    per_day: float | None = None,
-    unit: str | None = None,
+    of_rates: bool = False,
 ) -> Result:
     """A reducer of the so many `dates` that count around each one. A median of three takes out a missed cloud.
 
     Rates are added up as by `reduce_dates`.
     """
     given, function, cells = Keyed.of(table), reducer_called(reducer), []
+    per_day = in_a_day(call, call.layer("table"))
     for curve in curves_of(given)[1].values():
         used = [cell.scaled(per_day * _span(cell)) if per_day else cell for cell in curve if cell.is_used]
         for place, cell in enumerate(used):

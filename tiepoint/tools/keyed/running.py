@@ -7,24 +7,22 @@ from tiepoint.contracts.call import Call
 from tiepoint.contracts.tool import tool
 from tiepoint.state import Layer, Result
 from tiepoint.tools.keyed.cells import ALL, Cell, Keyed, derived
-from tiepoint.tools.keyed.reductions import SLACK_DAYS, curves_of
+from tiepoint.tools.keyed.reductions import SLACK_DAYS, curves_of, in_a_day, summed_unit
 
 
 def _totalled(call: Call) -> Layer:
     table = call.layer("table")
-    return derived(call, f"running total of {table.title}", call.params["unit"] or table.unit)
+    return derived(call, f"running total of {table.title}", summed_unit(call, table) or table.unit)
 
 
 @tool(gives=_totalled)
-def running_total(
-    call: Call, table: Result, start: float | None = None, per_day: float | None = None, unit: str | None = None
-) -> Result:
+def running_total(call: Call, table: Result, start: float | None = None, of_rates: bool = False) -> Result:
     """The total up to and with each date, for each of the other keys. The value is the last.
 
     From the first time since `start` that no date covers, it is a lower bound. The rest is as `reduce_dates`.
     """
     given, cells, most_gap = Keyed.of(table), [], 0.0
-    at, curves = curves_of(given)
+    (at, curves), per_day = curves_of(given), in_a_day(call, call.layer("table"))
     for keys, curve in curves.items():
         reached, gap = curve[0].about["start"] if start is None else start, 0.0
         value = low = high = 0.0

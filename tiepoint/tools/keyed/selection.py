@@ -184,6 +184,12 @@ def to_zones(table: Result, zones: Result, of_nothing: float | None = None) -> R
     return given.but(keys=("zone",), cells=[*cells, *totals]).result()
 
 
+@tool(gives=lambda call: derived(call, f"{call.params['number']:g}", call.params["unit"]), needs_rows=False)
+def written_value(like: Result, number: float, unit: str | None = None) -> Result:
+    """A number as a table, which is to meet the table `like`."""
+    return Keyed((), [Cell.exact((), number)], unit=unit).result()
+
+
 @tool(gives=_like_the_table)
 def choose_values(call: Call, table: list[Result], test: Result) -> Result:
     """For each row, the first table's value where `test` is yes and the second's where it is no."""
