@@ -89,8 +89,10 @@ def test_people_are_of_the_year_that_is_named(greenery, year, growth):
     assert answer.value == pytest.approx(growth * PEOPLE[:5, :5].sum(), rel=1e-4)
 
 
-def test_a_measure_that_ends_with_the_imagery_says_so(greenery):
-    answer = tiepoint.query(f'answer(a=area({GREEN}), b=over_space({P}, "sum"))', greenery, no_maps=True)
+def test_a_ratio_of_what_ends_with_the_imagery_says_so(greenery):
+    people = 'over_space(layer("population", during="2000"), "sum"'
+    answer = tiepoint.query(f"{people}, within={GREEN}) / {people})", greenery, no_maps=True)
+    assert answer.value == pytest.approx(PEOPLE[:5, :5].sum() / PEOPLE.sum(), rel=1e-4)
     assert "only as far as ndvi_2021-06-01 reaches" in answer.text
 
 

@@ -19,8 +19,11 @@ from tiepoint.contracts.tool import tool
 from tiepoint.contracts.uniform import compact, spread
 from tiepoint.state import CATEGORICAL, NO, PERHAPS, PROBABLY, YES, Box, Grid, Layer, Provenance, Result, Vector
 from tiepoint.tools.ground import coverage
+from tiepoint.tools.neighbourhoods import MOST_REACH_PIXELS
 from tiepoint.tools.resampling import resampled
+from tiepoint.tools.terrain import spacing
 
+CONTEXT_PIXELS = 128
 _COARSER = 1.5
 _LATTICE = 256
 
@@ -51,8 +54,15 @@ def _common_grid(call: Call) -> Layer:
     box = _extent(scenes, grid)
     if others:
         box = box.clipped(_extent(others, grid))
+    reach = 0
+    if (metres := call.params["reach_m"]) and box.size and geodesy.pixel_size(grid):
+        narrowest = min(float(side.min()) for side in spacing(grid.part(box), grid.part(box).box))
+        reach = min(math.ceil(metres / max(narrowest, 1e-6)) + 1, MOST_REACH_PIXELS)
+    grown = box.grown(reach)
+    for layer in call.layers("beyond"):
+        box = box.joined(Box(*np.add(geodesy.overlap(grid.part(grown), layer.raster_grid), grown[:2] * 2).tolist()))
     if area and isinstance(area.data, Vector):
-        around = geodesy.bounds_on(grid.part(box), area.data.bounds).grown(call.params["context"])
+        around = geodesy.bounds_on(grid.part(box), area.data.bounds).grown(max(call.params["context"], reach))
         box = box.clipped(Box(*np.add(around, box[:2] * 2).tolist()))
     return value_from([*scenes, *others], "analysis grid", "unknown", None).but(grid=grid.part(box))
 
@@ -63,12 +73,15 @@ def common_grid(
     scenes: list[Layer],
     others: list[Layer] | None = None,
     area: Layer | None = None,
-    context: Annotated[int, Field(ge=0)] = 128,
+    context: Annotated[int, Field(ge=0)] = CONTEXT_PIXELS,
+    beyond: list[Layer] | None = None,
+    reach_m: Annotated[float, Field(ge=0)] = 0,
 ) -> Result:
     """A north-up grid over the ground that `scenes` and `others` share, cut down to the surroundings of `area`.
 
     Its pixels are those of the first scene, unless the others are much coarser. It reaches `context` pixels beyond
-    the area, since a scar's core, or the cloud that casts a shadow, may lie just outside.
+    the area, since a scar's core, or the cloud that casts a shadow, may lie just outside. For a buffer it reaches
+    `reach_m` beyond the area, and as far past the scenes where the layers `beyond` go on.
     """
     grid = _common_grid(call).raster_grid
     size = geodesy.pixel_size(grid)

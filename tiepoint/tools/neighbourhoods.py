@@ -63,14 +63,22 @@ def _metres_to(yes: np.ndarray, window: Window) -> Floats:
     cost=20,
     lossy=True,
 )
-def widen(window: Window, mask: Pixels, metres: Metres) -> Pixels:
-    """Yes within `metres` of the mask. Near ground that was not seen, a no is borderline."""
-    grades = mask[0, 0]
+def widen(window: Window, mask: Pixels, metres: Metres, imagery: Layer | None = None) -> Pixels:
+    """Yes within `metres` of the mask. Near ground that was not seen, a no is borderline.
+
+    Ground beyond the grid of `imagery` is not asked about, so it is no unless the buffer reaches it.
+    """
+    grades, given = mask[0, 0], window.input_boxes["mask"]
+    if imagery:
+        own = imagery.raster_grid
+        covered = geodesy.footprint(own, own.box, window.grid).clipped(given).within(given)
+        grades = np.nan_to_num(grades)
+        grades[covered] = mask[0, 0][covered]
     near = (
         sum((_metres_to(grades > cut, window) <= metres) * weight for cut, weight in ((0.1, 1), (0.5, 2), (0.9, 1))) / 4
     )
     unseen = np.zeros(grades.shape, bool)
-    on_grid = window.input_boxes["mask"].clipped(window.grid.box).within(window.input_boxes["mask"])
+    on_grid = given.clipped(window.grid.box).within(given)
     unseen[on_grid] = np.isnan(grades[on_grid])
     near = np.maximum(near, (_metres_to(unseen, window) <= metres) / 4)
     widened: Pixels = np.where(np.isnan(grades) & (near < 0.5), np.nan, near).astype(np.float32)

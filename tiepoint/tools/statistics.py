@@ -25,6 +25,8 @@ from tiepoint.tools.thresholds import two_modes
 _DROPPED_BITS = 9
 SUMS = ("sum", "pixel_sum")
 WITHOUT_BINS = ("mean", "std", "min", "max", "count", *SUMS)
+BOUNDS = {"max": 1, "range": 1, "min": -1}
+"""The one way in which ground that was not seen could move these."""
 
 
 @dataclass(slots=True)
@@ -164,12 +166,14 @@ def measured(partial: Partial, whole: float, call: Call) -> Result:
         facts = {"pixels": 0, "excluded": partial.ground[1] / whole if whole else 0}
         return Result(unit=call.layer("layer").unit, observed=0, facts=facts)
     plain = ("mean", "std", "min", "max")
+    way = BOUNDS.get(call.params["statistic"])
+    bound = {"at_least" if way > 0 else "at_most": 1.0} if way else {}
     return Result(
         value=found.value,
         unit=statistic_of(call).unit,
         range=Range(low=found.low, high=found.high),
         observed=found.observed,
-        facts={"pixels": best.count, **{name: best.value(name) for name in plain}} | modes_of(best, call)
+        facts={"pixels": best.count, **{name: best.value(name) for name in plain}} | modes_of(best, call) | bound
         if best.count
         else {},
         note=_place_of(partial.extreme, call.layer("layer").raster_grid) if partial.extreme else None,

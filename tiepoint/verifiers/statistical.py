@@ -277,7 +277,7 @@ def unequal_views(seen: Evidence) -> Finding | None:
     facts = seen.result.facts if seen.result else {}
     if facts.get("least_seen", 1) < 0.9 * facts.get("most_seen", 1):
         shares_seen = f"{percent(facts['least_seen'])} and {percent(facts['most_seen'])}"
-        return doubt(f"The two totals are of {shares_seen} of the ground, so part of their difference is unseen.")
+        return doubt(f"The two values are of {shares_seen} of the ground, so part of their difference is unseen.")
     measured = seen.table[seen.layer.parents[0]] if seen.tool in ("compare", "leader") else None
     if not measured or measured.quantity != "area" or not seen.result or seen.result.value is None:
         return None

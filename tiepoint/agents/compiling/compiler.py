@@ -1,8 +1,10 @@
 """Walks a query, and has each operation's writer add its steps to one draft."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar
+from functools import partial
+from typing import Any, NamedTuple, TypeVar
 
 from tiepoint.agents.binding import bind
 from tiepoint.agents.compiling.names import InputNames
@@ -16,10 +18,11 @@ from tiepoint.drafting.draft import Draft
 from tiepoint.engine.fused import plain_arguments
 from tiepoint.queries import Expression, Node, kind_of
 from tiepoint.queries.definitions import expanded
-from tiepoint.queries.operations import OPERATIONS, Kind, QueryError
-from tiepoint.state import NO, PERHAPS, PROBABLY, Derivation, Goal, Plan, Request, Result, Subject, Vector
+from tiepoint.queries.operations import LAYERS, OPERATIONS, Kind, QueryError
+from tiepoint.state import NO, PERHAPS, PROBABLY, Derivation, Goal, Grid, Plan, Request, Result, Subject, Vector
 from tiepoint.tools.keyed.cells import Keyed
 
+T = TypeVar("T")
 Value = LayerValue | Features | Table
 Write = Callable[["Compiler", Node, Context], Value]
 Writer = TypeVar("Writer", bound=Write)
@@ -38,6 +41,18 @@ def writes(*operations: str) -> Callable[[Writer], Writer]:
 def plain_goal(request: Request) -> Goal:
     """For a draft that no layer has asked anything of yet."""
     return Goal(subject=Subject(kind="imagery"), asked_on=request.asked_on)
+
+
+Viewers = dict[str, dict[Goal, Draft]]
+"""The scopes that asked for each kind of imagery."""
+
+
+class Frame(NamedTuple):
+    grid: Ref
+    tiles: frozenset[Grid]
+    """Those of the scenes that set it."""
+    imagery: Ref | None = None
+    """The part that the imagery covers, where the grid goes on beyond it only for a buffer's sake."""
 
 
 class Waiting(Exception):
@@ -62,11 +77,32 @@ class Compiler:
     """The steps that each of the query's layers gave."""
     used: list[Draft] = field(default_factory=list)
     """The scopes behind the output that is being written."""
+    viewed: dict[int, dict[Node, Viewers]] = field(default_factory=dict)
+    """By output, the imagery that each measure read itself. A trial finds it, for the grids to be chosen by."""
+    frame_of: Callable[[int, Node], Frame | None] | None = None
+    frame: Frame | None = None
+    """That of the measure which is being written."""
+    _output: int = 0
     _values: dict[tuple[Node, Context], Value] = field(default_factory=dict)
     _waited: dict[Ref, Result] = field(default_factory=dict)
 
     def begin_output(self) -> None:
         self._values, self.used, self.draft.page.combined = {}, [], ""
+        self._output += 1
+
+    @contextmanager
+    def measuring(self, node: Node) -> Iterator[None]:
+        """Layers are written on this measure's grid."""
+        page, needs = self.draft.page, self.draft.needs
+        outer, others = (page.frame, self.frame), needs.viewers
+        if not self.frame_of:
+            needs.viewers = self.viewed.setdefault(self._output, {}).setdefault(node, {})
+        elif frame := self.frame_of(self._output, node):
+            page.frame, self.frame = frame.grid, frame
+        try:
+            yield
+        finally:
+            page.frame, self.frame, needs.viewers = outer[0] or page.frame, outer[1], others
 
     def note_layer(self, scope: Draft, made: Ref) -> None:
         self.asked.setdefault(scope.goal, {})[made.name] = None
@@ -81,10 +117,21 @@ class Compiler:
 
     def value(self, node: Node, context: Context) -> Value:
         if (node, context) not in self._values:
-            is_defined = OPERATIONS[node.operation].body
-            found = self.value(expanded(node), context) if is_defined else WRITERS[node.operation](self, node, context)
-            self._values[node, context] = found
+            if OPERATIONS[node.operation].body:
+                self._values[node, context] = self.value(expanded(node), context)
+            elif self.kind(node) in (*LAYERS, "picture", "features"):
+                self._values[node, context] = WRITERS[node.operation](self, node, context)
+            else:
+                self._values[node, context] = self._measure(node, context)
         return self._values[node, context]
+
+    def _measure(self, node: Node, context: Context) -> Value:
+        def framed(write: Callable[[], T]) -> T:
+            with self.measuring(node):
+                return write()
+
+        found = framed(partial(WRITERS[node.operation], self, node, context.but(own_pixels=False)))
+        return found.but(map=partial(framed, found.map)) if isinstance(found, Table) and found.map else found
 
     def layer(self, node: Node, context: Context) -> LayerValue:
         """Features stand for the ground inside them."""

@@ -10,6 +10,7 @@ from tiepoint import sources
 from tiepoint.agents.compiling import layers, measures, objects
 from tiepoint.agents.compiling.compiler import Compiler, Value, writes
 from tiepoint.agents.compiling.measures import area_unit, clipped, conjuncts, extent, ground_of
+from tiepoint.agents.compiling.outlines import as_outline, is_of_polygons, shared_shape
 from tiepoint.agents.compiling.periods import without_dates
 from tiepoint.agents.compiling.values import Context, Features, Table
 from tiepoint.contracts import units
@@ -19,6 +20,7 @@ from tiepoint.drafting.roles import typed
 from tiepoint.queries import Amount, Node, call
 from tiepoint.queries.operations import QueryError
 from tiepoint.queries.tree import items_of
+from tiepoint.sources.vectors.features import on_globe
 from tiepoint.sources.vectors.zones import buffered, drawn
 from tiepoint.state import Region, Vector
 from tiepoint.tools.keyed.cells import Keyed
@@ -186,8 +188,30 @@ def _sizes(compiler: Compiler, node: Node, what: str, unit: str) -> Table:
     return _kept(compiler, table.but(ref=compiler.step("convert_table", table=table.ref, unit=unit)), features)
 
 
+def _area_of_polygons(compiler: Compiler, node: Node) -> Table | None:
+    """That of logic on polygons takes no pixels, so it is exact and reaches past the imagery."""
+    parts, by = [node["of"], *filter(None, [node["within"]])], node["by"]
+    is_zoned = isinstance(by, Node) and compiler.kind(by) == "features"
+    is_plain = compiler.kind(node["of"]) == "features" and not (node["within"] or is_zoned)
+    if is_plain or (by and not is_zoned) or area_unit(node, PIXELS) == PIXELS:
+        return None
+    if not all(is_of_polygons(compiler, part) for part in (*parts, *[by] * is_zoned)):
+        return None
+    zones = compiler.vector(compiler.features(by)) if is_zoned else None
+    if not (outline := as_outline(shared_shape(compiler, parts, zones and on_globe(zones)))):
+        return None
+    inside = compiler.read(outline) if zones else None
+    sizes = compiler.step("feature_sizes", features=compiler.read(zones or outline), what="area", inside=inside)
+    sizes = sizes if zones else compiler.step("pick_row", table=sizes, key="zone")
+    shown = (lambda: compiler.inside(outline).at(None)) if compiler.draft.inventory.scenes else None
+    made = compiler.step("convert_table", table=sizes, unit=area_unit(node))
+    return Table(made, keys=("zone",) * is_zoned, zones=zones, map=shown)
+
+
 @writes("area")
 def area(compiler: Compiler, node: Node, context: Context) -> Table:
+    if exact := _area_of_polygons(compiler, node):
+        return exact
     if compiler.kind(node["of"]) != "features":
         return extent(compiler, node, context, area_unit(node, PIXELS))
     if area_unit(node, PIXELS) == PIXELS:
@@ -315,7 +339,8 @@ def count(compiler: Compiler, node: Node, context: Context) -> Table:
     if kind != "features":
         if node["within"]:
             raise QueryError("Rows are not within anything. Give `within` to the measure that makes them.")
-        return reduce_rows(compiler, compiler.table(of, context), "count", by, each_date=context.each_date)
+        rows, blanks = compiler.table(of, context), of.operation != "column"
+        return reduce_rows(compiler, rows, "count", by, each_date=context.each_date, blanks=blanks)
     features = compiler.features(of)
     if features.patches and not features.tests:
         return _of_patches(compiler, node, features, "count")
@@ -331,7 +356,13 @@ def count(compiler: Compiler, node: Node, context: Context) -> Table:
 
 
 def reduce_rows(
-    compiler: Compiler, table: Table, reducer: str, by: Any = None, kind: Any = "number", each_date: bool = False
+    compiler: Compiler,
+    table: Table,
+    reducer: str,
+    by: Any = None,
+    kind: Any = "number",
+    each_date: bool = False,
+    blanks: bool = True,
 ) -> Table:
     """`by` is a key to keep, a column of the table's zones, or other features that they lie in."""
     if not table.keys:
@@ -358,8 +389,9 @@ def reduce_rows(
                 "groups": compiler.step("feature_column", features=zones, column=name, as_text=True),
                 "name": name,
             }
-    ref = compiler.step("reduce_rows", table=table.ref, reducer=reducer, by=kept or None, **arguments)
     table = table if table.time_key in kept else table.but(dates=without_dates(table.dates, reducer))
+    how = {"reducer": reducer, "by": kept or None, "blanks": None if blanks else False}
+    ref = compiler.step("reduce_rows", table=table.ref, **how, **arguments)
     if places and not kept:
         every, of_nothing = _each(compiler, Features(places), "feature_column"), 0 if reducer in _TOTALS else None
         ref = compiler.step("to_zones", table=ref, zones=every.ref, of_nothing=of_nothing)

@@ -115,12 +115,7 @@ def arithmetic(compiler: Compiler, node: Node, context: Context) -> LayerValue:
 
 def by_its_own_pixels(compiler: Compiler, node: Node, context: Context) -> LayerValue:
     """For anything but a sum. Beside another raster, people are shared out over its pixels, which would thin them."""
-    layer, leaves = compiler.layer(node, context), (one for one in node.walk() if one.operation == "layer")
-    if len(compiler.draft.needs.required) < 2 or all(
-        compiler.names.subject(one["name"]).name != "population" for one in leaves
-    ):
-        return layer
-    return layer.but(at=lambda moment: compiler.step("per_own_pixel", layer=layer.at(moment)))
+    return compiler.layer(node, context.but(own_pixels=True))
 
 
 def _tested(compiler: Compiler, layer: LayerValue, operator: str, limit: Amount) -> LayerValue:
@@ -156,7 +151,8 @@ def compare(compiler: Compiler, node: Node, context: Context) -> LayerValue:
             return compiler.layer(near if "<" in operator else call("opposite", near), context)
         return _tested(compiler, by_its_own_pixels(compiler, first, context.but(unit=second.unit)), operator, second)
     if compiler.kind(second) in LAYERS:
-        return _tested(compiler, compiler.layer(call("arithmetic", first, "-", second), context), operator, Amount(0))
+        excess = by_its_own_pixels(compiler, call("arithmetic", first, "-", second), context)
+        return _tested(compiler, excess, operator, Amount(0))
     if operator in ("==", "!="):
         raise QueryError("A layer is compared with a measured value by <, <=, > or >=.")
 
@@ -276,9 +272,13 @@ def distance(compiler: Compiler, node: Node, context: Context) -> LayerValue:
 
 def widened(compiler: Compiler, mask: LayerValue, reach: float) -> LayerValue:
     """Shrinking a mask is widening the ground around it."""
+
+    def write(refs: list[Ref], _: object) -> Ref:
+        return compiler.step("widen", mask=refs[0], metres=reach, imagery=compiler.frame and compiler.frame.imagery)
+
     if reach >= 0:
-        return each_date(compiler, mask, "widen", "mask", metres=reach) if reach else mask
-    around = widened(compiler, each_date(compiler, mask, "opposite", "mask"), -reach)
+        return combined("mask", [mask], write) if reach else mask
+    around = each_date(compiler, each_date(compiler, mask, "opposite", "mask"), "widen", "mask", metres=-reach)
     return each_date(compiler, around, "opposite", "mask")
 
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from datetime import date
-from functools import cache
+from functools import cache, partial
 from itertools import pairwise
 from typing import Any, Literal
 
@@ -219,11 +219,18 @@ def layer(compiler: Compiler, node: Node, context: Context) -> LayerValue:
     settings = {"threshold": None if threshold is None else repr(threshold), "severity_index": node["graded_by"]}
     fixed = tuple((name, value) for name, value in settings.items() if value)
     whole = from_recipes(compiler, goal, compiler.kind(node), write, fixed)
+    if context.own_pixels and goal.subject.name == "population":
+        whole = whole.but(at=partial(_per_own_pixel, compiler, whole))
     period = node["during"] or compiler.request.datetime
     if isinstance(period, str) and any(times_of(period)):
         timed = at_the_hours(whole.dates(), period)
         return whole if timed.moments == whole.dates().moments else narrowed(whole, lambda _: timed)
     return whole
+
+
+def _per_own_pixel(compiler: Compiler, counts: LayerValue, moment: Moment | None) -> Ref:
+    made = counts.at(moment)
+    return compiler.step("per_own_pixel", layer=made) if len(compiler.draft.needs.required) > 1 else made
 
 
 def from_recipes(

@@ -8,6 +8,7 @@ from tiepoint import sources
 from tiepoint.agents.compiling.compiler import Compiler, writes
 from tiepoint.agents.compiling.layers import by_its_own_pixels, each_date
 from tiepoint.agents.compiling.leaves import spoken
+from tiepoint.agents.compiling.outlines import as_outline, footprint, is_of_polygons, shared_shape
 from tiepoint.agents.compiling.rates import layer_as_rate
 from tiepoint.agents.compiling.sectors import sectors
 from tiepoint.agents.compiling.values import (
@@ -27,6 +28,7 @@ from tiepoint.queries import Node, call, text_of
 from tiepoint.queries.operations import QueryError
 from tiepoint.queries.reducers import reducer_called
 from tiepoint.queries.tree import items_of
+from tiepoint.sources.vectors.features import on_globe
 from tiepoint.state import Vector
 from tiepoint.tools.keyed.grouping import PIXELS
 from tiepoint.tools.statistics import SUMS
@@ -90,13 +92,32 @@ def _group(compiler: Compiler, ground: Ground, key: Any, context: Context) -> No
         raise QueryError('`by` takes features, a column of them, classes, a mask, "sector" or "date".')
 
 
+def _outline_of(compiler: Compiler, node: Node, ground: Ground, polygons: list[Node]) -> Vector | None:
+    """Several outlines as one, or the outside of one. A plain one is read from its file."""
+    if not polygons:
+        return None
+    is_plain = not polygons[1:] and compiler.kind(polygons[0]) == "features"
+    if is_plain and ground.outline in (None, compiler.vector(compiler.features(polygons[0]))):
+        return None
+    around = None
+    if ground.zones and ground.zones.geometry == "polygon":
+        around = on_globe(ground.zones)
+    elif node["reducer"] in SUMS and compiler.frame:
+        around = footprint(compiler.frame.tiles)
+    return as_outline(shared_shape(compiler, polygons, around))
+
+
 def ground_of(compiler: Compiler, node: Node, context: Context, *layers: LayerValue) -> Ground:
     ground = Ground(outline=compiler.draft.roles.area)
     for key in items_of(node["by"]):
         _group(compiler, ground, key, context)
     confined = (part for layer in (*layers, ground.classes) if layer for part in layer.confined)
     masks = []
-    for part in dict.fromkeys(one for whole in (node["within"], *confined) for one in conjuncts(whole)):
+    parts = list(dict.fromkeys(one for whole in (node["within"], *confined) for one in conjuncts(whole)))
+    polygons = [part for part in parts if is_of_polygons(compiler, part)]
+    if outline := _outline_of(compiler, node, ground, polygons):
+        ground.outline, parts = outline, [part for part in parts if part not in polygons]
+    for part in parts:
         vector = (
             compiler.features(part).vector and compiler.vector(compiler.features(part))
             if compiler.kind(part) == "features"

@@ -21,7 +21,7 @@ from tiepoint.agents.compiling import (  # noqa: F401
     tables,
 )
 from tiepoint.agents.compiling.compiler import Compiler, Waiting, plain_goal
-from tiepoint.agents.compiling.grids import choose_grid
+from tiepoint.agents.compiling.grids import choose_grids
 from tiepoint.agents.compiling.names import InputNames
 from tiepoint.agents.compiling.values import Context, Table
 from tiepoint.contracts.analysis import Ref
@@ -96,9 +96,10 @@ def onto_page(
     planner._outputs(trial)
     compiler = planner.compiler((), measured, trial.draft.needs)
     compiler.draft.choices, compiler.draft.page, page.frame = replace(choices, able={}), page, None
-    choose_grid(compiler, trial, query)
+    choose_grids(compiler, trial)
     made = {}
     for name, node in query.outputs:
+        compiler.begin_output()
         if compiler.kind(node) in (*LAYERS, "picture"):
             layer = compiler.layer(node, Context())
             made[name] = measures.clipped(compiler, layer.at(None), measures.Ground(compiler.draft.roles.area))
@@ -137,7 +138,7 @@ class _Planner:
         compiler = self.compiler(picks, measured, trial.draft.needs)
         if any(pointing := [scope.roles.objects for scope in trial.scopes.values()]):
             compiler.draft.roles = _roles(self.query, self.names, self.request, pointing)
-        choose_grid(compiler, trial, self.query)
+        choose_grids(compiler, trial)
         outputs, draft = self._outputs(compiler), compiler.draft
         is_whole = bool(outputs[0].name)
         note_settings(draft, check=is_whole and not picks)
@@ -182,14 +183,16 @@ def _as_table(compiler: Compiler, node: Node) -> tuple[Table, bool]:
     if kind == "features":
         return compiler.table(call("count", node), Context()), False
     if kind == "picture":
-        return measures.pictured(compiler, node), True
+        with compiler.measuring(node):
+            return measures.pictured(compiler, node), True
     if kind == "values":
         # The mean of December and January, as days of the year, is July.
         is_of_dates = node.operation == "over_time" and str(node["reducer"]).startswith("when_")
         return compiler.table(call("over_space", node, "mode" if is_of_dates else "mean"), Context()), True
     is_map = kind in ("mask", "classes")
     if is_map and objects.are_objects(compiler, node):
-        return objects.mapped(compiler, node), True
+        with compiler.measuring(node):
+            return objects.mapped(compiler, node), True
     table = compiler.table(call("area", node) if is_map else node, Context())
     if is_map and not table.map and (layer := compiler.layer(node, Context())).merges_dates():
         layer.at(None)  # A map is of one date, and the recipe asks which.

@@ -211,7 +211,8 @@ def over_rows(compiler: Compiler, node: Node, context: Context) -> Table:
     if by_year and names[0] in ("mean", "median", "min", "std"):
         raise QueryError("A year with no loss has no row. For a yearly mean, divide the total by the number of years.")
     table = _with_rows(compiler, node, context)
-    return features.reduce_rows(compiler, table, names[0], node["by"], compiler.kind(node), context.each_date)
+    kind, blanks = compiler.kind(node), names[0] != "count"
+    return features.reduce_rows(compiler, table, names[0], node["by"], kind, context.each_date, blanks)
 
 
 @writes("greater")

@@ -68,6 +68,8 @@ class Context:
     unit: str | None = None
     is_the_place: bool = False
     """It says where to measure."""
+    own_pixels: bool = False
+    """Counts are wanted as so many to a pixel of their own raster, and not as shared out over the grid."""
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)

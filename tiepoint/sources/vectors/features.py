@@ -46,6 +46,11 @@ def ground_area(vector: Vector) -> float:
     return _ground_area(vector, stamp_of(vector.files))
 
 
+def on_globe(vector: Vector) -> Geometry:
+    """The union of the features in longitude and latitude, with short edges, cut at 180°."""
+    return _on_globe(vector, stamp_of(vector.files))
+
+
 def parts_of(geometries: Any) -> Any:
     """Single points, lines and polygons, out of any collections."""
     parts = shapely.get_parts(geometries)
@@ -156,7 +161,6 @@ def _cut(geometry: Geometry, west: float, east: float, south: float = -91, north
 
 @lru_cache(maxsize=32)
 def _on_globe(vector: Vector, stamp: Stamp) -> Geometry:
-    """The union in longitude and latitude, with short edges, cut at 180°."""
     shape = _union(vector, stamp)
     if shape.is_empty:
         return shape

@@ -191,6 +191,8 @@ def compare_values(
             note = f"It is {described(one, gives.unit)}{against}. {one.about.get('note') or ''}".strip()
             cell = cell.noting(note=note)
             cell = cell.noting(measured=one.value)
+            if not cell.is_used and cell.least == cell.most and (one.least, one.most) != (one.low, one.high):
+                cell = cell.noting(is_sure=True)  # The ground that was not seen has been allowed for.
         cells.append(cell)
     return Keyed(keys, cells, "truth").result()
 

@@ -54,12 +54,19 @@ class Cell(NamedTuple):
             return cls(keys, observed=result.observed, about=about | ({"text": result.value} if result.value else {}))
         value = float(result.value)
         low, high = (result.range.low, result.range.high) if result.range else (value, value)
-        return cls(keys, value, low, high, low, high, result.observed, about=about)
+        cell = cls(keys, value, low, high, low, high, result.observed, about=about)
+        return cell.bounding(-1 if "at_most" in result.facts else "at_least" in result.facts)
 
     @property
     def is_used(self) -> bool:
         """It has a value, and its date was clear enough to count."""
         return self.value is not None and self.about.get("used", True)
+
+    def bounding(self, way: int) -> "Cell":
+        """Of a value that the ground which was not seen could only raise (1), or only lower (-1)."""
+        if not way or (self.observed or 0) >= WHOLE:
+            return self
+        return self._replace(most=math.inf) if way > 0 else self._replace(least=-math.inf)
 
     def scaled(self, factor: float, shift: float = 0) -> "Cell":
         """`factor` is positive."""

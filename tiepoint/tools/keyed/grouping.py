@@ -8,6 +8,7 @@ from typing import Any, Literal
 import numpy as np
 import shapely
 
+from tiepoint import sources
 from tiepoint.contracts import units
 from tiepoint.contracts.call import Call, Pixels, Window
 from tiepoint.contracts.geodesy import Floats
@@ -16,7 +17,7 @@ from tiepoint.contracts.tool import tool
 from tiepoint.sources.vectors.zones import Zones, zones_on
 from tiepoint.state import CONTINUOUS, Grid, Layer, Result, Vector
 from tiepoint.tools import areas, statistics
-from tiepoint.tools.ground import asked_about, summed_by, weights
+from tiepoint.tools.ground import asked_about, region_of, summed_by, weights
 from tiepoint.tools.keyed.cells import ALL, WHOLE, Cell, Keyed, derived, distinct
 from tiepoint.tools.keyed.features import zone_names
 from tiepoint.tools.zone_pixels import ZonePixels
@@ -69,6 +70,23 @@ def _zone_pixels(window: Window, ground: Floats, weight: Floats) -> ZonePixels |
     return window.once(name, lambda: (ZonePixels.of(zones, window, ground, weight), ground, weight))[0]
 
 
+def _inside(zones: Zones, region: Vector, grid: Grid) -> Floats:
+    """The square metres of each zone that lie in the region, for those that reach off the grid. The rest have 0."""
+    left, top, right, bottom = zones.bounds.T
+    is_off = (left < 0) | (top < 0) | (right > grid.shape[1]) | (bottom > grid.shape[0])
+    inside = np.zeros(len(zones.areas))
+    if (off := np.flatnonzero(is_off & (zones.areas > 0))).size:
+        inside[off] = zones.areas[off] * _parts_in(tuple(zones.shapes[off]), sources.outline(region, grid))
+    return inside
+
+
+@lru_cache(maxsize=4)
+def _parts_in(shapes: tuple[Any, ...], outline: Any) -> Floats:
+    whole = shapely.make_valid(np.array(shapes, object))
+    parts: Floats = shapely.area(shapely.intersection(whole, outline)) / np.maximum(shapely.area(whole), 1e-12)
+    return parts
+
+
 def _table(call: Call, layer: Layer, reached: dict[Group, float], cell_of: Callable[[Group, float], Cell]) -> Keyed:
     """`cell_of` is given a group, and the square metres that its zone has in all, on the grid or off it."""
     zones, classes = _zones(call, layer.raster_grid), call.optional("classes")
@@ -76,10 +94,11 @@ def _table(call: Call, layer: Layer, reached: dict[Group, float], cell_of: Calla
     names: dict[int, tuple[str, ...]] = {}
     if zones:
         vector: Any = call.layer("zones").data
-        is_bounded = not layer.region and not call.params["to_edge"]
+        region = region_of(call)
+        asked = zones.areas if not region else _inside(zones, region, layer.raster_grid)
         for zone, label in enumerate(zones.labels if call.params["merged"] else zone_names(vector)):
-            on_grid, ground = reached.get((zone, None), 0.0), float(zones.areas[zone])
-            wholes[zone], names[zone] = ground if is_bounded and ground * WHOLE > on_grid else on_grid, (label,)
+            on_grid, ground = reached.get((zone, None), 0.0), 0.0 if call.params["to_edge"] else float(asked[zone])
+            wholes[zone], names[zone] = ground if ground * WHOLE > on_grid else on_grid, (label,)
         beyond = sum(wholes[zone] - reached.get((zone, None), 0.0) for zone in names)
         wholes[EVERY_ZONE] = reached.get((EVERY_ZONE, None), 0.0) + beyond
     names[EVERY_ZONE] = (ALL,) * bool(zones)
@@ -225,7 +244,7 @@ def areas_by(
 def statistic_cell(cell: Cell, statistic: str) -> Cell:
     if statistic in statistics.SUMS and (cell.observed or 0) < WHOLE:
         return cell._replace(least=max(0, cell.low), most=math.inf)
-    return cell
+    return cell.bounding(statistics.BOUNDS.get(statistic, 0))
 
 
 @tool(gives=lambda call: call.layer("measured"))

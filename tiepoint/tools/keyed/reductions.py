@@ -23,6 +23,9 @@ from tiepoint.tools.keyed.cells import ALL, TIME_KEYS, Cell, Keyed, derived
 
 SLACK_DAYS = 1e-3
 _MOSTLY = 0.75
+_BLANK = -1.0
+"""As how surely a row is kept: under every scenario it is out."""
+_SETTLED_BY = {"any": 1, "all": 0, "when_first": 1, "when_last": 1}
 
 
 @tool(
@@ -72,12 +75,23 @@ def _span(cell: Cell) -> float:
     return float(cell.about.get("end", 0) - cell.about.get("start", 0))
 
 
+def _tells(cell: Cell, reducer: Reducer) -> bool:
+    """What was found on a date too cloudy to count is there all the same, and may be the most that ever was."""
+    if cell.value is None:
+        return False
+    if reducer.name in ("max", "when_max"):
+        return cell.most > cell.high and cell.least >= cell.low
+    if reducer.name in ("min", "when_min"):
+        return cell.least < cell.low and cell.most <= cell.high
+    return bool(cell.about.get("is_sure")) and cell.value == _SETTLED_BY.get(reducer.name)
+
+
 def _reduced(cells: Sequence[Cell], reducer: Reducer, is_truth: bool, weighted: bool, in_time: bool) -> Cell:
     """Under whole scenarios: every value low or every value high, with the borderline rows in or out."""
     if in_time and reducer.stops_at_gaps:
         cells = [cell if cell.is_used else cell._replace(value=None) for cell in cells]
     elif in_time:
-        cells = [cell for cell in cells if cell.is_used]
+        cells = [cell for cell in cells if cell.is_used or _tells(cell, reducer)]
     is_total = reducer.name in ("sum", "count")
     if not cells:
         return Cell.exact((), 0.0 if is_total and not in_time else None)
@@ -115,8 +129,9 @@ def _reduced(cells: Sequence[Cell], reducer: Reducer, is_truth: bool, weighted: 
     low, high = spread(("low", "high"), (kept == YES, kept > 0.5, kept > 0))
     if reducer.stops_at_gaps and (longest := under("high", kept > 0, through_gaps=True)) > high + SLACK_DAYS:
         high, reduced = longest, reduced.noting(partial=True, is_broken=True)
-    # Ground that was not seen can add to a total, and can hold a yes. Over time, a date that is unseen is left out.
-    is_open = (is_total or reducer.gives == "truth") and not in_time
+    # Ground that was not seen can add to a total, and can hold a yes or an extreme. An unseen date is left out.
+    is_open = reducer.gives == "truth" or reducer.name in ("min", "max") or (is_total and not in_time)
+    is_open = is_open and (not in_time or any(cell.least < cell.low or cell.most > cell.high for cell in cells))
     least, most = spread(("least", "most"), (kept == YES, kept >= 0)) if is_open else (low, high)
     least, most = min(least, low), max(most, high)
     if reducer.name == "count" and not in_time:
@@ -303,6 +318,10 @@ def _totals_over(table: Keyed, places: list[int]) -> list[Cell]:
     return [cell.noting(label=", ".join(key for key in cell.keys if key != ALL)) for cell in totals]
 
 
+def _has_value(cell: Cell) -> bool:
+    return cell.value is not None or bool(str(cell.about.get("text") or "").strip())
+
+
 @tool(gives=_reduction, needs_rows=False)
 def reduce_rows(
     call: Call,
@@ -312,13 +331,18 @@ def reduce_rows(
     groups: Result | None = None,
     name: str = "group",
     of_totals: bool = False,
+    blanks: bool = True,
 ) -> Result:
     """A reducer of the rows, for each value of the keys `by`, or for each of the `groups` that the zones are in.
 
     With `of_totals`, that of all together is of the table's own totals over `by`, and not of every row.
+    Without `blanks`, a count is of the rows that hold a value.
     """
     function, given = reducer_called(reducer), Keyed.of(table)
     given = given.with_zeros("class") if "class" in by and reducer != "count" else given
+    if not blanks and given.kind != "truth":
+        marked = (cell if _has_value(cell) or not cell.kept else cell._replace(kept=_BLANK) for cell in given.cells)
+        given = given.but(cells=list(marked))
     places = [given.keys.index(key) for key in by]
     grouped = {cell.keys[0]: cell.about for cell in Keyed.of(groups).rows} if groups else {}
     members: dict[tuple[str, ...], list[Cell]] = {}
@@ -346,7 +370,7 @@ def reduce_rows(
     if names:
         return result
     rows = tuple(row.model_copy(update={"unit": given.unit}) for row in given.shown())
-    unknown = sum(cell.value is None or not cell.kept for cell in given.rows)
+    unknown = sum(not _has_value(cell) or not cell.kept for cell in given.rows)
     observed = table.observed if result.observed is None else result.observed
     return result.but(rows=rows, observed=observed, facts={"rows_unknown": unknown})
 
