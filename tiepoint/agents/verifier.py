@@ -118,7 +118,7 @@ class _Auditor:
         self.table, self.bound = state.table, state.bound or {}
         self.planned = state.looks("plan")
         self.audits = [audit for audit in AUDITS if audit.look in _AUDITS_AT[fresh.look]]
-        self.result, self.given = store.result, _given(state)
+        self.result, self.stored, self.given = store.result, store.result_as_saved, _given(state)
         cost, sharing = fresh.cost, len(fresh.steps) or 1
         self.cost = Cost(steps=cost.steps > 0, pixels=cost.pixels // sharing, seconds=cost.seconds / sharing)
         self.of_the_plan: dict[object, Any] = {}
@@ -151,6 +151,7 @@ class _Auditor:
             summaries=self.summaries,
             results=state.results,
             samples=self.samples,
+            stored=self.stored,
             of_the_plan=self.of_the_plan,
             of_the_samples=self.of_the_samples,
             inventory=state.inventory or Inventory(),

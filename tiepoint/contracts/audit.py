@@ -54,6 +54,8 @@ class Evidence:
     demands: Demands = Demands()
     is_compiled: bool = False
     """The recipes wrote the plan, and have given each input its role."""
+    stored: Callable[[str], Result | None] = lambda _: None
+    """A layer's result with its payload, which `results` leaves out."""
     of_the_plan: dict[object, Any] = field(default_factory=dict, repr=False, compare=False)
     """What `once` has found. The steps of one look share it."""
     of_the_samples: dict[Hashable, Any] = field(default_factory=dict, repr=False, compare=False)

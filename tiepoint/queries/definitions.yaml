@@ -7,8 +7,8 @@ standard_score:
 departure:
   takes: {of: values, during: word}
   query: |
-    years = over_time(select(of, same_days=during), "mean", per="year")
-    over_time(select(of, during=during), "mean") - over_time(years, "mean")
+    days = select(of, same_days=during)
+    over_time(select(days, during=during), "mean") - over_time(over_time(days, "mean", per="year"), "mean")
   words: anomaly of {of} in {during} (each pixel's mean then, less its mean over the same days of all the years)
   source: WMO Guidelines on the Calculation of Climate Normals, 2017
 
@@ -23,8 +23,9 @@ standard_departure:
 vci:
   takes: {of: values, during: word}
   query: |
-    years = over_time(select(of, same_days=during), "mean", per="year")
-    100 * (over_time(select(of, during=during), "mean") - over_time(years, "min")) / over_time(years, "range")
+    days = select(of, same_days=during)
+    years = over_time(days, "mean", per="year")
+    100 * (over_time(select(days, during=during), "mean") - over_time(years, "min")) / over_time(years, "range")
   words: VCI of {of} in {during} (where each pixel lies from 0 to 100 between its worst and best year on those days)
   source: Kogan 1990
 

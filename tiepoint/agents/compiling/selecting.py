@@ -63,6 +63,10 @@ def _selected(compiler: Compiler, node: Node, dates: Dates) -> Dates:
                 return False
         return (start is None or days >= start) and (end is None or days < end) and (not months or day.month in months)
 
+    def is_whole(month: int) -> bool:
+        years = {moment_of(moments[0].start).year + later for later in (0, 1)}
+        return any(all(is_selected(days_since_1970(date(year, month, day))) for day in (1, 28)) for year in years)
+
     if not (moments := tuple(one for one in dates.moments if is_selected(one.start))):
         raise Refusal("temporal.window", "None of the dates lies in the period that is selected.")
     breaks = (
@@ -74,6 +78,11 @@ def _selected(compiler: Compiler, node: Node, dates: Dates) -> Dates:
     chosen = replace(
         dates, moments=moments, asked=(start, end), breaks=(*dates.breaks, *breaks), first_month=first_month
     )
+    if like or months or chosen.every_year:
+        # A month that is left out on purpose was not missed.
+        chosen = replace(chosen, every_year=moments if like else dates.every_year)
+        known = range(1, 13) if like else dates.whole_months
+        chosen = replace(chosen, whole_months=tuple(month for month in known if is_whole(month)))
     return at_the_hours(chosen, node["during"])
 
 

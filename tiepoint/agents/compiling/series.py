@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from tiepoint.agents.compiling.compiler import Compiler, Value, writes
 from tiepoint.agents.compiling.leaves import spoken, written_period
+from tiepoint.agents.compiling.like_years import LikeYears
 from tiepoint.agents.compiling.periods import (
     check_gaps,
     check_overhang,
@@ -72,6 +73,10 @@ def _of_a_layer(compiler: Compiler, node: Node, context: Context) -> LayerValue:
     def periods() -> tuple[Dates, dict[str, list[Moment]]]:
         return periods_of(counted(), per, reducer.name) if per else (without_dates(counted(), reducer.name), {})
 
+    @cache
+    def like_years() -> LikeYears:
+        return LikeYears(compiler, layer, counted())
+
     def at(moment: Moment | None) -> Ref:
         dates = counted()
         if reducer.name == "trend":
@@ -91,6 +96,9 @@ def _of_a_layer(compiler: Compiler, node: Node, context: Context) -> LayerValue:
             compiler.draft.explain(_TREND)
         if reducer.stops_at_gaps:
             compiler.draft.explain(_RUN)
+        is_of_years = dates.every_year and dates.key == "date" and per in (None, "year") and layer.kind == "values"
+        if reducer.name == "mean" and is_of_years and like_years().suits(members):
+            return like_years().mean(members)
         each, spans = [layer.at(one) for one in members], [one[1:] for one in members]
         return compiler.step(
             "reduce_layers", layers=each, reducer=reducer.name, spans=spans, **adding_up(dates, reducer.name)

@@ -41,6 +41,9 @@ class Dates:
     """The starts of the moments after which a selection leaves out some days."""
     first_month: int = 1
     """In which a year begins, so that a selection across New Year is not cut in two."""
+    every_year: tuple[Moment, ...] = ()
+    whole_months: tuple[int, ...] = ()
+    """Of the same days in every year: all of their moments, and the months that the selection takes whole."""
     reduced_by: str | None = None
     partial: tuple[str, ...] = ()
     """Of periods, the reducer that made them, and the labels of those that the inputs cover less than the others."""
