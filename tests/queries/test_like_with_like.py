@@ -38,7 +38,7 @@ def test_ground_that_drops_out_of_view_is_no_change(tmp_path):
         f"{august} - {march}",
         f"{august} < {march}",
     )
-    text = f"answer(level={MEAN}, {', '.join(f'a{at}={one}' for at, one in enumerate(changes))})"
+    text = f"answer(level=over_time({MEAN}, 'mean'), {', '.join(f'a{at}={one}' for at, one in enumerate(changes))})"
     level, *values = asked(folder, text).values
     assert [(value.trust, value.cause) for value in values] == [UNLIKE] * len(changes)
     assert level.trust == "verified"

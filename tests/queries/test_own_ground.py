@@ -84,7 +84,7 @@ def test_one_date_is_not_cut_to_anothers_footprint(tmp_path):
     then, now = (f'area(layer("forest", during="{year}"))' for year in (2020, 2021))
     answer = tiepoint.query(f'answer(a=net_change(layer("forest")), b={now}, c={then})', tmp_path, no_maps=True)
     assert [value.value for value in answer.values] == pytest.approx([0, 12000 * HECTARES, 20000 * HECTARES], rel=1e-4)
-    assert tiepoint.query(f"{now} - {then}", tmp_path, no_maps=True).cause == "statistical.unequal_views"
+    assert tiepoint.query(f"{now} - {then}", tmp_path, no_maps=True).trust == "doubtful"
 
 
 WELL, F = shapely.box(840, 930, 980, 1070), 'features("well")'

@@ -113,7 +113,9 @@ def unlike_ground(seen: Evidence) -> Finding | None:
         return None
     changed: dict[str, Result] = {}
     for measures in compared:
-        if any((seen.results[one.id].observed or 0) < WHOLE or _has_partial_rows(one, seen) for one in measures):
+        # One field in hundreds can be half hidden, and all together be as good as wholly seen.
+        whole = 1 - 1e-6 if seen.input("zones", measures[0]) else WHOLE
+        if any((seen.results[one.id].observed or 0) < whole for one in measures):
             changed |= levelled(seen, measures)
     try:
         ours, theirs = changed and seen.stored(seen.layer.id), changed and _answer_with(seen, changed)
@@ -122,10 +124,7 @@ def unlike_ground(seen: Evidence) -> Finding | None:
         differs = "it has no value"
     if differs:
         text = f"The dates saw different ground, and over like ground {differs}."
-        return doubt(f"{text} Ask within ground that all of them saw.", 0.4, replan="futile")
+        # One date of a pair may have a clearer scene, where a series has taken them all.
+        how = {"replan": "futile"} if any(measures[2:] for measures in compared) else {}
+        return doubt(f"{text} Ask within ground that all of them saw.", 0.4, **how)
     return ok("What each date did not see makes no change of its own.")
-
-
-def _has_partial_rows(measure: Layer, seen: Evidence) -> bool:
-    """One field in hundreds can be half hidden, and all together be as good as wholly seen."""
-    return (seen.results[measure.id].observed or 0) < 1 - 1e-6 and seen.input("zones", measure) is not None
