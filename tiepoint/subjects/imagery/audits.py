@@ -14,6 +14,7 @@ from tiepoint.tools.keyed.cells import ALL, WHOLE, Cell, Keyed
 
 _OF_THE_VALUE, _OF_THE_RANGE = 0.1, 0.35
 """A number is another if it moves by more than both these shares."""
+_VERDICTS: dict[object, str] = {True: "yes", False: "no", None: "too close to call"}
 
 
 def _is_a_change(layer: Layer) -> bool:
@@ -83,7 +84,7 @@ def _differs(table: Keyed, ours: Cell | None, theirs: Cell | None) -> bool:
     if ours is None or theirs is None:
         return (ours or theirs or Cell()).kept == YES
     if table.kind != "number":
-        return table.said(ours) not in (None, table.said(theirs)) and table.said(theirs) is not None
+        return table.said(ours) not in (None, table.said(theirs))
     if ours.value is None or theirs.value is None:
         return False
     least = max(_OF_THE_VALUE * abs(ours.value), _OF_THE_RANGE * (ours.high - ours.low), 1e-9)
@@ -99,8 +100,9 @@ def _what_differs(ours: Keyed, theirs: Keyed) -> str | None:
         labels = (", ".join(key for key in keys if key != ALL) or "the whole" for keys in moved)
         return f"the answer is another for {listed(labels, most=4)}"
     said = theirs.said(other[moved[0]])
-    words = amount(said, theirs.unit) if isinstance(said, float) else {True: "yes", False: "no"}.get(said, said)  # type: ignore[arg-type]
-    return f"it is {'about ' * isinstance(said, float)}{words}"
+    if isinstance(said, float):
+        return f"it is about {amount(said, theirs.unit)}"
+    return f"it is {_VERDICTS.get(said, said)}"
 
 
 @audit("statistical.unlike_ground", remedy="Doubt the value.")

@@ -158,7 +158,7 @@ def levelled(seen: Evidence, measures: Sequence[Layer]) -> dict[str, Result]:
         found = shifts.get((*cell.keys[:has_zones], cell.about.get("code")))
         return cell if found is None or not found[date] else cell.scaled(1, float(found[date]))
 
-    for date in np.flatnonzero(np.any(list(shifts.values()), axis=0)):
+    for date in np.flatnonzero(np.any(list(shifts.values()), axis=0)).tolist():
         if result := seen.stored(measures[date].id):
             table = Keyed.of(result)
             cells = [shifted(cell, date) for cell in table.cells]
