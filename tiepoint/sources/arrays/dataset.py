@@ -2,7 +2,7 @@
 
 import re
 import struct
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -32,7 +32,7 @@ Window = tuple[tuple[int, int], tuple[int, int]]
 
 def holds_arrays(href: str, on_disk: str) -> bool:
     """A downloaded copy may have lost its suffix, so that is taken from `href`."""
-    name, path = _split(href)[0].lower(), Path(_split(on_disk)[0])
+    name, path = split_href(href)[0].lower(), Path(split_href(on_disk)[0])
     if name.endswith(NETCDF_SUFFIXES) and path.is_file():
         return _is_transposed(path, path.stat().st_ctime_ns)
     return name.endswith((*HDF_SUFFIXES, ".zarr")) or path.is_dir()
@@ -47,7 +47,8 @@ def _is_transposed(path: Path, changed_ns: int) -> bool:
     return False
 
 
-def _split(href: str) -> tuple[str, str | None]:
+def split_href(href: str) -> tuple[str, str | None]:
+    """Its file, and its variable if it names one."""
     match = _VARIABLE_IN.fullmatch(href)
     return (match[1], match[2]) if match else (href, None)
 
@@ -61,7 +62,7 @@ class ArrayDataset:
     mask_flag_enums = ((),)
 
     def __init__(self, href: str) -> None:
-        self.name, wanted = _split(href)
+        self.name, wanted = split_href(href)
         self._path = Path(self.name)
         if self.name.startswith("/vsi"):
             raise Refusal("source.unsupported", f"{self._path.name} cannot be read inside an archive: unpack it.")
@@ -126,21 +127,30 @@ class ArrayDataset:
     def read(self, indexes: int | Sequence[int], window: Window | None = None, masked: bool = False) -> NDArray[Any]:
         window = window or ((0, self.height), (0, self.width))
         with self._reading():
-            numbers = np.stack([self._band(index, window) for index in np.atleast_1d(indexes)])
+            numbers = self._bands([self._slices[index - 1].places for index in np.atleast_1d(indexes)], window)
         if self._fill is not None and (self._valid or len(self._fills) > 1):
             low, high = self._valid or (-np.inf, np.inf)
             numbers[(numbers < low) | (numbers > high) | np.isin(numbers, self._fills)] = self._fill
         numbers = numbers[0] if isinstance(indexes, int) else numbers
         return np.ma.masked_equal(numbers, np.nan if self._fill is None else self._fill) if masked else numbers
 
-    def _band(self, index: int, window: Window) -> NDArray[Any]:
-        place, dimensions = self._place, self._variable.dimensions
-        key: dict[str, int | slice] = dict(self._slices[index - 1].places)
+    def _bands(self, places: list[dict[str, int]], window: Window) -> NDArray[Any]:
+        """A run of dates is asked for in one piece, so that a chunk which holds many of them is decoded once."""
+        axis = self._variable.dimensions[0]
+        first = places[0].get(axis, 0)
+        if places[1:] and places == [{axis: first + step} for step in range(len(places))]:
+            return np.array(self._part({axis: slice(first, first + len(places))}, window))
+        return np.stack([self._part(one, window) for one in places])
+
+    def _part(self, others: Mapping[str, int | slice], window: Window) -> NDArray[Any]:
+        place, dimensions, key = self._place, self._variable.dimensions, dict(others)
         for axis, (start, stop), side in zip((place.down, place.across), window, self.shape, strict=True):
             key[axis] = slice(side - stop, side - start) if axis in place.reversed else slice(start, stop)
         numbers = np.asarray(self._variable.read(tuple(map(key.__getitem__, dimensions))), self.dtypes[0])
-        numbers = numbers.T if dimensions.index(place.down) > dimensions.index(place.across) else numbers
-        return numbers[:: -1 if place.down in place.reversed else 1, :: -1 if place.across in place.reversed else 1]
+        numbers = numbers.swapaxes(-1, -2) if dimensions.index(place.down) > dimensions.index(place.across) else numbers
+        return numbers[
+            ..., :: -1 if place.down in place.reversed else 1, :: -1 if place.across in place.reversed else 1
+        ]
 
     def close(self) -> None:
         self._container.close()

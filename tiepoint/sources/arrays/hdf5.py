@@ -1,5 +1,6 @@
 """HDF5, in which VIIRS and IMERG products come."""
 
+import math
 from pathlib import Path
 from typing import Any
 
@@ -8,16 +9,21 @@ from tiepoint.sources.arrays.variables import Container, Variable, plain, safe_n
 
 _LINKS = ("DIMENSION_LIST", "REFERENCE_LIST")
 _EOS_STRUCTURE = "HDFEOS INFORMATION/StructMetadata.0"
+_CACHE_BYTES = 96 * 2**20
 
 
-def open_hdf5(path: Path) -> Container:
+def open_hdf5(path: Path, cache_bytes: int | None = None) -> Container:
     import h5py
 
     if reach.is_confined():
         pointers.check_hdf5(path)
-    file = h5py.File(path, locking=False)
+    file = h5py.File(path, locking=False, rdcc_nbytes=cache_bytes)
     arrays: list[Any] = []
     file.visititems(lambda _, node: arrays.append(node) if isinstance(node, h5py.Dataset) else None)
+    # A chunk of many dates would be decoded again for each of them.
+    if cache_bytes is None and any(math.prod((array.chunks or ())[:-2]) > 1 for array in arrays):
+        file.close()
+        return open_hdf5(path, _CACHE_BYTES)
     arrays = [array for array in arrays if array.shape == () or (array.shape and array.dtype.kind in "iuf")]
     # NetCDF keeps a dimension that has no coordinates as an empty array.
     arrays = [array for array in arrays if "not a netCDF variable" not in str(array.attrs.get("NAME"))]

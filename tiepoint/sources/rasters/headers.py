@@ -20,6 +20,7 @@ from tiepoint.contracts import limits
 from tiepoint.contracts.errors import Refusal
 from tiepoint.sources import pointers, reach
 from tiepoint.sources.arrays.dataset import ArrayDataset, holds_arrays
+from tiepoint.sources.arrays.netcdf4 import read_better
 from tiepoint.sources.files import Entry, file_name, on_disk, unreadable
 from tiepoint.sources.formats import GRIB_SUFFIXES, HDF_SUFFIXES, NETCDF_SUFFIXES
 from tiepoint.sources.rasters import vrt
@@ -136,6 +137,9 @@ class LocalRaster:
         else:
             path = on_disk(href)
             self._dataset = ArrayDataset(path) if holds_arrays(href, path) else _open(path, is_placed)
+            if not is_placed and not isinstance(self._dataset, ArrayDataset) and (own := read_better(self._dataset)):
+                self._dataset.close()
+                self._dataset = own
 
     def use(self, action: Callable[[Any], T]) -> T:
         return action(self._dataset)
@@ -157,7 +161,7 @@ def open_raster(href: str, beside: Iterable[str] = (), is_placed: bool = True) -
         return LocalRaster(href, is_placed)
     file = objects.look(href)
     if is_read_from_disk(href):
-        return LocalRaster(href)
+        return LocalRaster(href, is_placed)
     others = [objects.look(url) for url in sidecars.possible(href) if url in beside]
     return RemoteRaster(file, others, _open)
 
