@@ -45,7 +45,7 @@ def with_flags(goal: Goal, request: Request, inventory: Inventory) -> Goal:
 def _for_the_models(goal: Goal, inventory: Inventory) -> Goal:
     """The user's own model of burn scars maps one image."""
     cards, scenes = list(inventory.models.values()), [one for one in inventory.scenes if not one.is_timeless]
-    if len(overpasses(scenes)) != 1 or not cards:
+    if not cards or len(overpasses(scenes)) != 1:
         return goal
     if goal.subject == Subject(kind="burn") and any(classes_called("burn", card.classes) for card in cards):
         return goal.but(subject=Subject(kind="class", name="burn scar"))

@@ -92,7 +92,11 @@ def find_index(name: str) -> Index | None:
 
 def band_for(wanted: str, available: Iterable[str]) -> str | None:
     """The band itself, its stand-in or, among narrow bands named `nm_970`, the one nearest in wavelength."""
-    names = set(available)
+    return _band_for(wanted, tuple(available))
+
+
+@lru_cache(maxsize=1024)
+def _band_for(wanted: str, names: tuple[str, ...]) -> str | None:
     if wanted in names:
         return wanted
     if found := next((name for name in STAND_INS.get(wanted, ()) if name in names), None):

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import lru_cache
 from typing import Any, Literal, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
@@ -164,9 +165,10 @@ class Draft:
                 value = TypeAdapter(kind or type(default), config={"allow_inf_nan": False}).validate_python(parts)
             except ValidationError as error:
                 raise UsageError("usage.set", f"--set {key}={text}: {error.errors()[0]['msg'].lower()}.") from error
-        self.page.settings[name] = Setting(
-            name=name, value=to_jsonable_python(value), about=about, given=key in self.given
-        )
+        said = {"name": name, "value": to_jsonable_python(value), "about": about, "given": key in self.given}
+        # Every date of a series asks again.
+        if name not in self.page.settings or not said.items() <= vars(self.page.settings[name]).items():
+            self.page.settings[name] = Setting.model_validate(said)
         return value
 
     def explain(self, method: str) -> None:
@@ -216,6 +218,7 @@ class Draft:
 _HOW_FAR = {"bands.unnamed": 1, "physical.band_missing": 2, "imagery.none": 3, "imagery.apart": 4}
 
 
+@lru_cache(maxsize=64)
 def _suffix(label: str) -> str:
     return "_" + "_".join(re.findall(r"[a-z0-9]+", label.lower()))[:24]
 

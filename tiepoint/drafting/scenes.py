@@ -103,20 +103,20 @@ def _first_of_its_place(grids: tuple[Grid, ...]) -> dict[Grid, Grid]:
     return first_of
 
 
-def _days_seen_again(scenes: Sequence[Scene]) -> set[object]:
+def _days_seen_again(scenes: Sequence[Scene], days_of_each: Sequence[object]) -> set[object]:
     """With their sensors, those on which one grid is there at several times. A satellite's strips are minutes apart."""
     times: dict[tuple[object, str | None, Grid], set[datetime]] = defaultdict(set)
-    for scene in scenes:
+    for scene, days in zip(scenes, days_of_each, strict=True):
         if scene.time and (not scene.sensor or scene.time.start == scene.time.end):
-            times[days_of(scene), scene.sensor, grid_of(scene)].add(scene.time.middle)
+            times[days, scene.sensor, grid_of(scene)].add(scene.time.middle)
     spread = ((days, sensor, max(each) - min(each)) for (days, sensor, _), each in times.items())
     return {(days, sensor) for days, sensor, apart in spread if apart > _ONE_PASS * bool(sensor)}
 
 
-def _hour_of(scene: Scene, seen_again: set[object]) -> object:
+def _hour_of(scene: Scene, is_seen_again: bool) -> object:
     """A satellite's tiles of one day are one picture. The hours of a model or a gridded record are each their own."""
     is_gridded = scene.modality == "reanalysis" or any(asset.encoding.in_time != "instant" for asset in scene.assets)
-    return scene.time if is_gridded or (days_of(scene), scene.sensor) in seen_again else None
+    return scene.time if is_gridded or is_seen_again else None
 
 
 def overpasses(scenes: Sequence[Scene]) -> list[Overpass]:
@@ -124,9 +124,10 @@ def overpasses(scenes: Sequence[Scene]) -> list[Overpass]:
     groups: dict[object, list[Scene]] = defaultdict(list)
     near = footprints.neighbours(grid_of(scene) for scene in scenes if not scene.time)
     taken: set[tuple[object, Grid]] = set()
-    seen_again = _days_seen_again(scenes)
-    for scene in scenes:
-        key: object = (scene.role, days_of(scene), _instrument(scene), _hour_of(scene, seen_again))
+    days_of_each = list(map(days_of, scenes))
+    seen_again = _days_seen_again(scenes, days_of_each)
+    for scene, days in zip(scenes, days_of_each, strict=True):
+        key: object = (scene.role, days, _instrument(scene), _hour_of(scene, (days, scene.sensor) in seen_again))
         if not scene.time:
             grid = grid_of(scene)
             if any((key, other) in taken and _shared(grid, other) > 0.5 for other in near[grid]):

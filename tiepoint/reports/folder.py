@@ -12,6 +12,7 @@ from typing import get_args
 
 from filelock import FileLock, Timeout
 from pydantic import ValidationError
+from pydantic_core import to_json
 
 from tiepoint.contracts.errors import TiepointError, UsageError
 from tiepoint.contracts.home import home
@@ -77,7 +78,7 @@ def is_running(folder: Path) -> bool:
 
 def begin(start: RunState, folder: Path) -> None:
     """From here on the run can be found and resumed. One that is kept elsewhere is listed by a link, if one can be."""
-    _write_whole(folder / WORK / START, start.model_dump_json())
+    _write_whole(folder / WORK / START, to_json(start))
     if folder.parent != runs_folder():
         with suppress(OSError):
             runs_folder().mkdir(parents=True, exist_ok=True)
@@ -96,10 +97,10 @@ def discard(run: str, folder: Path, files: Iterable[str] = ()) -> None:
         (runs_folder() / run).unlink()
 
 
-def _write_whole(path: Path, text: str) -> None:
+def _write_whole(path: Path, content: bytes) -> None:
     partial = path.with_name(f".{path.name}.partial")
     try:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_bytes(content)
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
@@ -153,7 +154,7 @@ def _last(to_resume: bool) -> list[Path]:
 
 
 def save(record: Record, folder: Path) -> None:
-    _write_whole(folder / RECORD, record.model_dump_json(indent=1))
+    _write_whole(folder / RECORD, to_json(record, indent=1))
 
 
 def load(folder: Path) -> Record:

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import stat
 import threading
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -97,13 +98,14 @@ def first_unlike(sources: Collection[Fingerprint]) -> str | None:
 def is_untouched(source: Fingerprint) -> bool:
     """Whether a local file or folder still has the size and time that it had."""
     try:
-        return _size_and_time(Path(source.file)) == (source.size, source.modified_ns)
+        return _size_and_time(source.file) == (source.size, source.modified_ns)
     except OSError:
         return False
 
 
-def _size_and_time(path: Path) -> tuple[int, int]:
-    statuses = [file.stat() for file in (files_under(path) if path.is_dir() else [path])]
+def _size_and_time(file: str) -> tuple[int, int]:
+    status = os.stat(file)  # noqa: PTH116 (a path takes longer to make, and every date of a series asks)
+    statuses = [one.stat() for one in files_under(Path(file))] if stat.S_ISDIR(status.st_mode) else [status]
     return sum(status.st_size for status in statuses), max((status.st_mtime_ns for status in statuses), default=0)
 
 
@@ -115,9 +117,8 @@ def stamp(file: str) -> object:
         return file, version_of(file)
     reach.check(file)
     try:
-        if Path(file).is_dir():
+        if stat.S_ISDIR((status := os.stat(file)).st_mode):  # noqa: PTH116
             return file, hash(tuple(stamp(str(path)) for path in files_under(Path(file))))
-        status = Path(file).stat()
     except OSError as error:
         raise unreadable(Path(file).name, error.strerror) from error
     return file, status.st_size, status.st_mtime_ns, status.st_ctime_ns

@@ -62,6 +62,7 @@ def is_auxiliary(stem: str) -> bool:
     return bool(_AUXILIARY.search(stem))
 
 
+@lru_cache(maxsize=1024)
 def role_in(text: str) -> Role | None:
     plain = re.sub(r"(pre|post)[ _-]?process", "", text, flags=re.IGNORECASE)
     found = {match[1] in ("pre", "before") for word in words(plain) if (match := _ROLE_WORD.fullmatch(word))}

@@ -18,6 +18,8 @@ NO, PERHAPS, PROBABLY, YES = 0.0, 0.25, 0.75, 1.0
 NaN is unobserved.
 """
 
+_as_text = json.JSONEncoder(sort_keys=True, check_circular=False).encode
+
 
 class Derivation(Frozen):
     """A tool, its parameters and the ids of its inputs."""
@@ -94,7 +96,7 @@ class Layer(Frozen):
     def id(self) -> str:
         """A hash of the recipe and the sources' contents."""
         recipe = [self.data.model_dump(mode="json"), self.means, [file.digest for file in self.provenance.sources]]
-        return hashlib.sha256(json.dumps(recipe, sort_keys=True).encode()).hexdigest()[:16]
+        return hashlib.sha256(_as_text(recipe).encode()).hexdigest()[:16]
 
     @cached_property
     def parents(self) -> tuple[str, ...]:

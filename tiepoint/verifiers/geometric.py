@@ -43,27 +43,43 @@ def coordinates(seen: Evidence) -> Finding | None:
     grid = seen.layer.grid
     if not isinstance(seen.layer.data, Scene) or grid is None or grid.crs is None:
         return None
-    (is_geographic, is_utm, home), name = _facts_of(grid.crs), geodesy.crs_name(grid.crs)
-    x, y = geodesy.to_map(grid, *geodesy.rim(grid.box, 1))
-    step = math.sqrt(abs(grid.affine.determinant))
-    could_be_degrees = np.abs(x).max() <= 360 + step and np.abs(y).max() <= 90 + step
-    text = f"The coordinates of {seen.layer.title} ({x[0]:.6g}, {y[0]:.6g}) are not plausible in {name}."
-    if not is_geographic and could_be_degrees and step < 0.01:
+    if (middle := _plausible_middle(grid)) is not None:
+        return ok("The coordinates suit the CRS.", measured=f"longitude {middle[0]:.3f}, latitude {middle[1]:.3f}")
+    name, (x, y) = geodesy.crs_name(grid.crs), geodesy.to_map(grid, 0, 0)
+    text = f"The coordinates of {seen.layer.title} ({x:.6g}, {y:.6g}) are not plausible in {name}."
+    if _are_mislabelled_degrees(grid):
         repair = Repair(
             text=f"{seen.layer.title} is labelled {name} but its coordinates are degrees, so it was read as EPSG:4326.",
             edits=(SetParams(layer=seen.layer.id, params={"crs": geodesy.LONLAT}),),
         )
         return fatal(text, repair=repair)
-    middle = geodesy.centre(grid)
-    astray = False
-    if middle and home:
+    return fatal(text, question=Question(text=f"{text} Which CRS are they in?", flag="--crs"))
+
+
+def _could_be_degrees(grid: Grid) -> bool:
+    x, y = geodesy.to_map(grid, *geodesy.rim(grid.box, 1))
+    step = math.sqrt(abs(grid.affine.determinant))
+    return bool(np.abs(x).max() <= 360 + step and np.abs(y).max() <= 90 + step)
+
+
+def _are_mislabelled_degrees(grid: Grid) -> bool:
+    is_fine = math.sqrt(abs(grid.affine.determinant)) < 0.01
+    return is_fine and not _facts_of(grid.crs or "")[0] and _could_be_degrees(grid)
+
+
+@lru_cache(maxsize=64)
+def _plausible_middle(grid: Grid) -> tuple[float, float] | None:
+    """Its longitude and latitude, if the CRS is one for such coordinates and for that part of the world."""
+    is_geographic, is_utm, home = _facts_of(grid.crs or "")
+    if _could_be_degrees(grid) != is_geographic:
+        return None
+    if (middle := geodesy.centre(grid)) and home:
         width = (home.east - home.west) % 360 or 360
         astray = abs((middle[0] - home.west - width / 2 + 180) % 360 - 180) > width / 2 + _ASTRAY_DEGREES
         # Landsat keeps northern UTM zones south of the equator.
         astray |= not is_utm and not home.south - _ASTRAY_DEGREES <= middle[1] <= home.north + _ASTRAY_DEGREES
-    if middle is None or astray or could_be_degrees != is_geographic:
-        return fatal(text, question=Question(text=f"{text} Which CRS are they in?", flag="--crs"))
-    return ok("The coordinates suit the CRS.", measured=f"longitude {middle[0]:.3f}, latitude {middle[1]:.3f}")
+        return None if astray else middle
+    return middle
 
 
 @lru_cache(maxsize=64)

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 Kind = Literal[
@@ -97,6 +98,7 @@ class Token:
         return not _HARMLESS.sub("", self.rest)
 
 
+@lru_cache(maxsize=1024)
 def find_token(text: str) -> Token | None:
     """The last band named in `text`: "red_river_ndvi" is NDVI. "B4_red" is red, whatever the sensor."""
     matches = list(_PATTERN.finditer(text))

@@ -124,6 +124,13 @@ def _in_use(step: Calibration) -> Degrees:
     return Degrees(step.encoding.unit or "K", step.encoding.scale, step.encoding.offset)
 
 
+def _lie_within(step: Calibration, coldest: float, hottest: float) -> bool:
+    """All its pixels, in kelvin. The summary tells, where the sample would have to be sorted."""
+    band, way = step.seen.summaries[step.source.id].bands[0], _in_use(step)
+    ends = (band.low, band.high) if len(step.source.bands) == 1 else (None,)
+    return all(end is not None and coldest < _kelvin(end, way) < hottest for end in ends)
+
+
 @audit("physical.degrees", look="rehearsal", remedy="Use a unit and a scale in real use that fit; or ask.")
 def possible_degrees(seen: Evidence) -> Finding | None:
     """Temperatures are in a unit and at a scale that leave ground or air that could exist.
@@ -131,9 +138,11 @@ def possible_degrees(seen: Evidence) -> Finding | None:
     An export drops the unit, and a file keeps its kelvins or its scale after both were taken out of its numbers.
     """
     step = Calibration.at(seen, "temperature")
-    if not step or not step.stored.any() or not (asset := _asset(step.source)) or step.encoding.basis == "user":
+    if not step or not (asset := _asset(step.source)) or step.encoding.basis == "user":
         return None
     is_guessed = asset.encoding.unit is None
+    if (not is_guessed and _lie_within(step, *_POSSIBLE_K)) or not step.stored.any():
+        return None
     if not is_guessed and _POSSIBLE_K[0] < _kelvin(_middle(step.stored), _in_use(step)) < _POSSIBLE_K[1]:
         return None
     ways, title = _ways_to_read(step, asset), step.source.title
@@ -153,13 +162,17 @@ def possible_degrees(seen: Evidence) -> Finding | None:
 @premise("unit")
 def degrees(seen: Evidence) -> Guess | None:
     step = Calibration.at(seen, "temperature")
-    if not step or not step.stored.size or not (asset := _asset(step.source)) or step.encoding.basis == "user":
+    if not step or not (asset := _asset(step.source)) or step.encoding.basis == "user":
         return None
-    says = _said(way := _in_use(step))
-    if is_given("degrees", step.layer, seen.given):
+    way, is_said = _in_use(step), is_given("degrees", step.layer, seen.given)
+    is_declared = asset.encoding.unit and not seen.params.keys() & {"unit", "scale"}
+    if (is_declared and not is_said and way.unit != "°C") or not step.stored.size:
+        return None
+    says = _said(way)
+    if is_said:
         return Guess(f"{says}, as you said", "stated")
-    if asset.encoding.unit and not seen.params.keys() & {"unit", "scale"}:
-        if way.unit != "°C" or _kelvin(float(np.median(step.stored)), way) < _HOTTEST_K:
+    if is_declared:
+        if _kelvin(float(np.median(step.stored)), way) < _HOTTEST_K:
             return None
         return Guess(f"{says}, though hardly any ground is so hot. --set degrees would settle it", "open")
     ways = _ways_to_read(step, asset)
