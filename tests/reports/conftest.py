@@ -8,7 +8,7 @@ import pytest
 import rasterio
 
 from tiepoint.engine.store import Store
-from tiepoint.engine.summaries import Gatherer, Share, summarise
+from tiepoint.engine.summaries import Share, gathered, summarise
 from tiepoint.reports.html import write_report
 from tiepoint.state import Answer, Attempt, Band, Derivation, Grid, Interval, Layer, Plan, Record, Request, Step
 
@@ -28,13 +28,13 @@ def stored(store):
         fields = {"quantity": "mask", "times": (Interval.days(date(2024, 6, 2)),)} | fields
         data = Derivation(tool="made", version=1, params={"title": title}, inputs={})
         layer = Layer(kind="raster", data=data, title=title, grid=grid, bands=[Band(name=n) for n in bands], **fields)
-        gatherer = Gatherer(layer, grid.box)
+        partials = []
         for box in grid.box.tiles(256):
             window = pixels[(..., *box.within(grid.box))]
             store.save_window(layer, box, window)
-            gatherer.add(summarise(layer, window, Share(box), grid.box))
+            partials.append(summarise(layer, window, Share(box), grid.box))
         store.finish_pixels(layer.id, 256)
-        store.save_summaries({layer.id: (gatherer.summary(), gatherer.sample)})
+        store.save_summaries([(layer.id, *gathered(layer, partials, grid.box))])
         return layer
 
     return put

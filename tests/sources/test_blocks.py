@@ -10,6 +10,7 @@ import rasterio
 import tiepoint
 from tests import scenes
 from tests.sources.files import pixels, scene_in
+from tiepoint.contracts import hashing
 from tiepoint.contracts.errors import TiepointError
 from tiepoint.engine import passes
 from tiepoint.sources import fingerprints
@@ -106,14 +107,14 @@ def test_each_block_is_decoded_once_for_a_rehearsal_and_its_pass(tmp_path, monke
 
 
 def test_a_file_hashed_ahead_is_not_read_again_unless_it_changes(tmp_path, monkeypatch):
-    monkeypatch.setattr(fingerprints, "_PIECE_AHEAD_BYTES", 1000)
-    monkeypatch.setattr(fingerprints, "_LARGE_BYTES", 1000)
-    path, hashed, plainly = tmp_path / "scene" / "red.tif", [], fingerprints._hashed
-    monkeypatch.setattr(fingerprints, "_hashed", lambda path: hashed.append(path) or plainly(path))
+    monkeypatch.setattr(hashing, "_PIECE_AHEAD_BYTES", 1000)
+    monkeypatch.setattr(hashing, "_LARGE_BYTES", 1000)
+    path, hashed, plainly = tmp_path / "scene" / "red.tif", [], hashlib.file_digest
+    monkeypatch.setattr(hashlib, "file_digest", lambda file, kind: hashed.append(file.name) or plainly(file, kind))
     path.parent.mkdir()
     path.write_bytes(bytes(range(250)) * 10)
-    fingerprints.hash_ahead([str(tmp_path)]).join()
-    for reads in ([], [path]):
+    hashing.hash_ahead([str(tmp_path)]).join()
+    for reads in ([], [str(path)]):
         assert fingerprints.fingerprints([str(path)])[0].digest == hashlib.sha256(path.read_bytes()).hexdigest()
         assert hashed == reads
         path.write_bytes(b"other")

@@ -10,6 +10,8 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from tiepoint.contracts.hashing import hash_ahead
+
 _TRIM_THRESHOLD, _TOP_PAD, _MMAP_THRESHOLD, _ARENA_MAX = -1, -2, -3, -8
 _MANY_FILES = 100
 _READ_HEADERS = """
@@ -42,12 +44,10 @@ def read_while_importing(inputs: list[str]) -> None:
     """Hashes of large files, and headers of many. Only with a core to spare, since some of them may not be needed."""
     if (len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1) < 2:
         return
-    reader = _header_reader(inputs)
-    from tiepoint.sources.fingerprints import hash_ahead
-    from tiepoint.sources.rasters import headers_ahead
-
     hash_ahead(inputs)
-    if reader:
+    if reader := _header_reader(inputs):
+        from tiepoint.sources.rasters import headers_ahead
+
         headers_ahead.expect(reader)
 
 

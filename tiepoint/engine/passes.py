@@ -7,10 +7,12 @@ from collections.abc import Callable, Iterator, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
+from tiepoint.contracts.call import Pixels
 from tiepoint.contracts.errors import Refusal, TiepointError
 from tiepoint.contracts.footprints import reach
 from tiepoint.contracts.tool import TOOLS
@@ -18,7 +20,7 @@ from tiepoint.engine.cluster import on_cluster
 from tiepoint.engine.fused import Job, WindowOutput, plain_arguments
 from tiepoint.engine.schedule import LARGE_JOB_PIXELS, Stage, Table, pixels_read
 from tiepoint.engine.store import Store
-from tiepoint.engine.summaries import Gatherer
+from tiepoint.engine.summaries import Partial, gathered, merged
 from tiepoint.engine.threads import on_threads
 from tiepoint.sources import Readers
 from tiepoint.sources.rasters.chunks import Spares
@@ -28,7 +30,7 @@ from tiepoint.state import Box, Cost, Derivation, Layer, Result, Scene, Summary
 REHEARSED_TILES, _REHEARSED_SIDE = 16, 512
 _LARGEST_SIDE = 1024
 _TILES_DEEP = 4
-_SMALL_SAMPLE = 10_000
+_SMALL_SAMPLE, _MOST_PARTIALS = 10_000, 64
 
 
 def _rehearsed(whole: Box) -> list[Box]:
@@ -147,12 +149,14 @@ class Engine:
         side, groups = (0, [[window] for window in _rehearsed(job.grid.box)]) if rehearsal else self.windows(job)
         windows = [window for group in groups for window in group]
         self.spares.is_collecting = rehearsal
-        gatherers = {key: Gatherer(job.table[key], used, job.dates[key]) for key, used in job.used.items()}
+        seen: dict[str, list[Partial]] = {key: [] for key in job.used}
         totals: dict[str, Any] = {}
         with self._outputs(job, groups) as outputs:
             for done, output in enumerate(outputs, start=1):
                 for key, summary in output.summaries.items():
-                    gatherers[key].add(summary)
+                    seen[key].append(summary)
+                    if len(seen[key]) > _MOST_PARTIALS:
+                        seen[key] = [merged(job.table[key], seen[key], job.used[key], job.dates[key])]
                 for key, partials in output.partials.items():
                     for partial in partials:
                         totals[key] = job.nodes[key].tool.merge(totals[key], partial) if key in totals else partial
@@ -162,23 +166,25 @@ class Engine:
 
         if not rehearsal:
             self.spares.clear()
-        summaries = self._summaries(gatherers)
-        if summaries:
-            self.store.save_summaries({key: (summary, gatherers[key].sample) for key, summary in summaries.items()})
-        # A long series' samples make way for its tables.
-        gatherers.clear()
+        summaries = self._summaries(job, seen) if seen else {}
         for key in job.stage.saved:
             self.store.finish_pixels(key, side)
         share = sum(window.size for window in windows) / job.grid.box.size
         cost = Cost(passes=not rehearsal, pixels=round(pixels_read(job.stage, job.table) * share))
         return Outcome(summaries, self._finish(job, totals), cost)
 
-    def _summaries(self, gatherers: Mapping[str, Gatherer]) -> dict[str, Summary]:
-        """Sorting a small sample takes less time than handing it to a thread."""
-        large = {key: one for key, one in gatherers.items() if one.sample.size > _SMALL_SAMPLE}
+    def _summaries(self, job: Job, seen: dict[str, list[Partial]]) -> dict[str, Summary]:
+        """Each sample is saved as it is made, so that a long series' are not all held twice."""
+
+        def gather(key: str) -> tuple[str, Summary, Pixels]:
+            return key, *gathered(job.table[key], seen.pop(key), job.used[key], job.dates[key])
+
+        # Sorting a small sample takes less time than handing it to a thread.
+        large = [key for key, used in job.used.items() if used.size > _SMALL_SAMPLE]
         with ThreadPoolExecutor(self.workers) as pool:
-            made = dict(zip(large, pool.map(Gatherer.summary, large.values()), strict=True))
-        return {key: made.get(key) or one.summary() for key, one in gatherers.items()}
+            small = [key for key, used in job.used.items() if used.size <= _SMALL_SAMPLE]
+            made = self.store.save_summaries(chain(pool.map(gather, large), map(gather, small)))
+        return {key: made[key] for key in job.used}
 
     def _outputs(self, job: Job, groups: list[list[Box]]) -> AbstractContextManager[Iterator[WindowOutput]]:
         if self.scheduler:

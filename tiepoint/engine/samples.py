@@ -1,24 +1,25 @@
 """Summaries and samples on disk. A pass writes two files, however many layers it has."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from pydantic_core import to_json
 
 from tiepoint.contracts.call import Pixels
 from tiepoint.state import Summary
 
-_SMALL_BYTES = 2**14
+_SMALL_BYTES, _BUFFER_BYTES = 2**14, 2**17
 
 
 class _Entry(NamedTuple):
     batch: str
     offset: int
-    shape: list[int]
-    summary: str
+    shape: Sequence[int]
+    summary: Summary
 
 
 class Samples:
@@ -32,16 +33,16 @@ class Samples:
     @cached_property
     def _entries(self) -> dict[str, _Entry]:
         return {
-            layer: _Entry(index.stem, *entry)
+            layer: _Entry(index.stem, offset, shape, Summary.model_validate(summary))
             for index in sorted(self.folder.glob("*.json"))
-            for layer, entry in json.loads(index.read_bytes()).items()
+            for layer, (offset, shape, summary) in json.loads(index.read_bytes()).items()
         }
 
     def __contains__(self, layer: str) -> bool:
         return layer in self._entries
 
     def summary(self, layer: str) -> Summary:
-        return Summary.model_validate_json(self._entries[layer].summary)
+        return self._entries[layer].summary
 
     def sample(self, layer: str) -> Pixels:
         if layer in self._small:
@@ -54,19 +55,22 @@ class Samples:
                 raise OSError(f"{file.name} is cut short")
         return sample
 
-    def save(self, found: Mapping[str, tuple[Summary, Pixels]]) -> None:
+    def save(self, found: Iterable[tuple[str, Summary, Pixels]]) -> dict[str, Summary]:
         self.folder.mkdir(parents=True, exist_ok=True)
         last = max((int(index.stem) for index in self.folder.glob("*.json")), default=0)
-        batch, entries = f"{last + 1:06}", {}
-        with (self.folder / f"{batch}.samples").open("wb") as file:
-            for layer, (summary, sample) in found.items():
-                entries[layer] = _Entry(batch, file.tell(), list(sample.shape), summary.model_dump_json())
-                file.write(np.ascontiguousarray(sample, np.float32).reshape(-1).data)
+        batch, entries, small, offset = f"{last + 1:06}", {}, {}, 0
+        with (self.folder / f"{batch}.samples").open("wb", _BUFFER_BYTES) as file:
+            for layer, summary, sample in found:
+                entries[layer] = _Entry(batch, offset, sample.shape, summary)
+                offset += file.write(np.ascontiguousarray(sample, np.float32).reshape(-1).data)
+                if sample.nbytes <= _SMALL_BYTES:
+                    small[layer] = sample
         partial = self.folder / f"{batch}.partial"
-        partial.write_text(json.dumps({layer: entry[1:] for layer, entry in entries.items()}), encoding="utf-8")
+        partial.write_bytes(to_json({layer: entry[1:] for layer, entry in entries.items()}))
         partial.replace(partial.with_suffix(".json"))
         self._entries.update(entries)
-        self._small = {layer: sample for layer, (_, sample) in found.items() if sample.nbytes <= _SMALL_BYTES}
+        self._small = small
+        return {layer: entry.summary for layer, entry in entries.items()}
 
     def prune(self, keep: Collection[str]) -> None:
         """Delete the batches that none of these layers needs."""

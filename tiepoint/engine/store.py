@@ -4,7 +4,7 @@ import io
 import os
 import shutil
 import uuid
-from collections.abc import Collection, Hashable, Mapping
+from collections.abc import Collection, Hashable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -125,10 +125,10 @@ class Store:
     def has_sample(self, layer: str) -> bool:
         return layer in self._samples
 
-    def save_summaries(self, found: Mapping[str, tuple[Summary, Pixels]]) -> None:
-        """Each layer's summary and sample."""
-        self._samples.save(found)
+    def save_summaries(self, found: Iterable[tuple[str, Summary, Pixels]]) -> dict[str, Summary]:
+        """Each layer's summary and sample. Gives the summaries back."""
         self.of_the_samples.clear()
+        return self._samples.save(found)
 
     def has_pixels(self, layer: str) -> bool:
         return os.path.exists(f"{self.folder}/{layer}/window")  # noqa: PTH110 (a path takes longer to make)

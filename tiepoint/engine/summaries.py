@@ -2,12 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from tiepoint.contracts import geodesy
 from tiepoint.contracts.call import Pixels
@@ -23,6 +23,7 @@ PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 _LOWEST, _HIGHEST = np.finfo(np.float32).min, np.finfo(np.float32).max
 
 
+@lru_cache(maxsize=64)
 def stride_for(used: Box, dates: int = 1) -> int:
     """For one of so many `dates`. Those of a long series share a budget, and keep part of the usual lattice."""
     stride = max(1, math.ceil(math.sqrt(used.size / SAMPLE_PIXELS)))
@@ -91,15 +92,21 @@ def _veil(columns: Floats, rows: Floats, box: Box) -> Pixels:
     return np.repeat(np.resize(np.array([np.nan, 1], np.float32), len(runs)), runs).reshape(box.shape)
 
 
-@dataclass(frozen=True)
-class Partial:
+class _Band(NamedTuple):
+    valid: int
+    low: float
+    high: float
+
+
+class Partial(NamedTuple):
+    """What one window found of a layer."""
+
     pixels: int
-    valid: NDArray[np.int64]
-    low: NDArray[np.float32]
-    high: NDArray[np.float32]
-    classes: Counter[str]
+    bands: list[_Band]
+    classes: Counter[str] | None
     sample: Pixels
-    sample_corner: tuple[int, int]
+    sample_box: Box
+    """Where that lies in the layer's whole sample."""
 
 
 def summarise(
@@ -117,25 +124,16 @@ def summarise(
         pixels = around
     elif share.veil is not None:
         pixels = pixels * share.veil
-    low, high, gaps = map(np.array, zip(*limits_of(pixels), strict=True))
-    valid = np.where(gaps, pixels.size // len(gaps) - gaps, size)
-    return Partial(
-        pixels=size,
-        valid=valid,
-        low=low,
-        high=high,
-        classes=_classes(layer, pixels, int(valid.sum()), np.fmin.reduce(low), np.fmax.reduce(high))
-        if is_counted
-        else Counter(),
-        sample=sample,
-        sample_corner=(
-            (share.box.top + skip_rows - used.top) // stride,
-            (share.box.left + skip_columns - used.left) // stride,
-        ),
-    )
+    each = pixels.size // pixels.shape[1]
+    bands = [_Band(each - gaps if gaps else size, float(low), float(high)) for low, high, gaps in limits_of(pixels)]
+    top, left = share.box.top + skip_rows - used.top, share.box.left + skip_columns - used.left
+    top, left = top // stride, left // stride
+    box = Box(top, left, top + sample.shape[2], left + sample.shape[3])
+    return Partial(size, bands, _classes(layer, pixels, bands) if is_counted else None, sample, box)
 
 
-def _classes(layer: Layer, pixels: Pixels, valid: int, low: float, high: float) -> Counter[str]:
+def _classes(layer: Layer, pixels: Pixels, bands: Sequence[_Band]) -> Counter[str]:
+    valid, low, high = _together(bands)
     if not valid:
         return Counter()
     codes: Iterable[float] = [grade for grade in (NO, PERHAPS, PROBABLY, YES) if low <= grade <= high]
@@ -154,54 +152,54 @@ def _classes(layer: Layer, pixels: Pixels, valid: int, low: float, high: float) 
 
 def percentiles(sample: Pixels) -> dict[int, float]:
     """Of the finite values."""
-    ranked = np.sort(sample, None)
+    ranked = sample.flatten()
+    ranked.sort()
     # NaN is sorted last.
     values = ranked[ranked.searchsorted(_LOWEST) : ranked.searchsorted(_HIGHEST, "right")]
-    ranks = [percent * values.size // 100 for percent in PERCENTILES]
-    return dict(zip(PERCENTILES, values[ranks].tolist(), strict=True)) if values.size else {}
+    count = values.size
+    return {percent: values.item(percent * count // 100) for percent in PERCENTILES} if count else {}
 
 
-class Gatherer:
-    """Merges one layer's partials."""
+def merged(layer: Layer, partials: Sequence[Partial], used: Box, dates: int = 1) -> Partial:
+    """Those of several windows as one, whose sample is the layer's whole one."""
+    stride, bands = stride_for(used, dates), len(layer.bands)
+    whole = Box(0, 0, *(-(-side // stride) for side in used.shape))
+    if len(partials) == 1 and partials[0].sample_box == whole:
+        return partials[0]
+    return Partial(
+        pixels=sum(one.pixels for one in partials),
+        bands=[_together([one.bands[band] for one in partials]) for band in range(bands)],
+        classes=sum((one.classes for one in partials if one.classes), Counter()),
+        sample=_assembled(partials, whole, bands),
+        sample_box=whole,
+    )
 
-    def __init__(self, layer: Layer, used: Box, dates: int = 1) -> None:
-        self._used = used
-        self._stride = stride_for(used, dates)
-        self._pixels = 0
-        self._valid = np.zeros(len(layer.bands), np.int64)
-        self._low = self._high = np.full(len(layer.bands), np.nan, np.float32)
-        self._classes: Counter[str] = Counter()
-        self.sample: Pixels = self._blank(1)
 
-    def _blank(self, times: int) -> Pixels:
-        shape = (-(-side // self._stride) for side in self._used.shape)
-        return np.full((times, len(self._valid), *shape), np.nan, np.float32)
+def gathered(layer: Layer, partials: Sequence[Partial], used: Box, dates: int = 1) -> tuple[Summary, Pixels]:
+    """A layer's summary and sample, from what all its windows found."""
+    pixels, bands, classes, sample, _ = merged(layer, partials, used, dates)
+    each = (
+        BandSummary(
+            valid=valid,
+            low=low if valid else None,
+            high=high if valid else None,
+            quantiles=percentiles(sample[:, band]),
+        )
+        for band, (valid, low, high) in enumerate(bands)
+    )
+    counts, stride = dict(sorted((+classes).items())) if classes else {}, stride_for(used, dates)
+    return Summary(pixels=pixels, bands=tuple(each), classes=counts, box=used, stride=stride), sample
 
-    def add(self, partial: Partial) -> None:
-        self._pixels += partial.pixels
-        self._valid += partial.valid
-        self._low, self._high = np.fmin(self._low, partial.low), np.fmax(self._high, partial.high)
-        if partial.classes:
-            self._classes += partial.classes
-        if len(partial.sample) != len(self.sample):
-            self.sample = self._blank(len(partial.sample))
-        top, left = partial.sample_corner
-        piece = Box(top, left, top + partial.sample.shape[2], left + partial.sample.shape[3])
-        whole = Box(0, 0, *self.sample.shape[2:])
-        part = piece.clipped(whole)
-        target = self.sample[(..., *part.within(whole))]
-        np.fmax(target, partial.sample[(..., *part.within(piece))], out=target)
 
-    def summary(self) -> Summary:
-        bands = []
-        for band, valid in enumerate(self._valid):
-            bands.append(
-                BandSummary(
-                    valid=int(valid),
-                    low=float(self._low[band]) if valid else None,
-                    high=float(self._high[band]) if valid else None,
-                    quantiles=percentiles(self.sample[:, band]),
-                )
-            )
-        classes = dict(sorted(self._classes.items()))
-        return Summary(pixels=self._pixels, bands=tuple(bands), classes=classes, box=self._used, stride=self._stride)
+def _together(bands: Sequence[_Band]) -> _Band:
+    valid, low, high = zip(*([band for band in bands if band.valid] or [_Band(0, math.nan, math.nan)]), strict=True)
+    return _Band(sum(valid), min(low), max(high))
+
+
+def _assembled(partials: Sequence[Partial], whole: Box, bands: int) -> Pixels:
+    sample = np.full((len(partials[0].sample) if partials else 1, bands, *whole.shape), np.nan, np.float32)
+    for partial in partials:
+        part = partial.sample_box.clipped(whole)
+        target = sample[(..., *part.within(whole))]
+        np.fmax(target, partial.sample[(..., *part.within(partial.sample_box))], out=target)
+    return sample

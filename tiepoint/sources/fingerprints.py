@@ -3,13 +3,12 @@
 import hashlib
 import os
 import stat
-import threading
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from pathlib import Path
 
 from tiepoint.contracts.errors import TiepointError
+from tiepoint.contracts.hashing import digest_of
 from tiepoint.sources import reach
 from tiepoint.sources.earthengine.images import version_of
 from tiepoint.sources.earthengine.service import is_image
@@ -19,50 +18,12 @@ from tiepoint.sources.remote.addresses import is_url
 from tiepoint.state import Fingerprint
 
 _MOST_KNOWN = 4096
-# Large, since a thread waits for the interpreter after each piece.
-_PIECE_AHEAD_BYTES, _LARGE_BYTES = 16 * 2**20, 2**20
 
 _known: dict[object, Fingerprint] = {}
-_asked = threading.Event()
-
-
-def hash_ahead(inputs: Iterable[str]) -> threading.Thread:
-    """Hashes the large rasters among these files and folders on another core, until a fingerprint is first asked for.
-
-    A command spends its first second importing, on one core.
-    """
-
-    def work() -> None:
-        with suppress(OSError, TiepointError):
-            piece = memoryview(b"")
-            for path in _large_rasters(inputs):
-                key, status, digest = stamp(str(path)), path.stat(), hashlib.sha256()
-                piece = piece if len(piece) else memoryview(bytearray(_PIECE_AHEAD_BYTES))
-                with path.open("rb", buffering=0) as stream:
-                    while count := stream.readinto(piece):
-                        if _asked.is_set():
-                            return
-                        digest.update(piece[:count])
-                _known[key] = _of_local(path, digest.hexdigest(), status)
-
-    _asked.clear()
-    thread = threading.Thread(target=work, name="tiepoint-hashing", daemon=True)
-    thread.start()
-    return thread
-
-
-def _large_rasters(inputs: Iterable[str]) -> Iterator[Path]:
-    for given in (Path(os.path.normpath(Path(one).absolute())) for one in inputs if "://" not in one):
-        for path in given.rglob("*") if given.is_dir() else [given]:
-            if _asked.is_set():
-                return
-            if path.suffix.lower() in (".tif", ".tiff", ".jp2") and path.stat().st_size >= _LARGE_BYTES:
-                yield path
 
 
 def fingerprints(files: Iterable[str]) -> tuple[Fingerprint, ...]:
     """A file that has not changed is hashed only once."""
-    _asked.set()
     unique = list(dict.fromkeys(files))
     objects.look_ahead(filter(is_url, unique))
     if len(unique) < 2 or sum(stamp(file) not in _known for file in unique if "://" not in file) < 2:
@@ -157,13 +118,7 @@ def _hashed(path: Path) -> Fingerprint:
         modified = max((part.modified_ns for part in parts.values()), default=0)
         return Fingerprint(file=str(path), digest=digest, size=size, modified_ns=modified)
     try:
-        status = path.stat()
-        with path.open("rb") as stream:
-            digest = hashlib.file_digest(stream, "sha256").hexdigest()
+        digest = digest_of(path, status := path.stat())
     except OSError as error:
         raise unreadable(path.name, error.strerror) from error
-    return _of_local(path, digest, status)
-
-
-def _of_local(path: Path, digest: str, status: os.stat_result) -> Fingerprint:
     return Fingerprint(file=str(path), digest=digest, size=status.st_size, modified_ns=status.st_mtime_ns)

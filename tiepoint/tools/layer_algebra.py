@@ -12,6 +12,7 @@ from tiepoint.contracts.gives import mask_from, merged
 from tiepoint.contracts.needs import Calibrated, Holds, Located, OneBand, SameQuantity, on_one_grid
 from tiepoint.contracts.tool import tool
 from tiepoint.contracts.unit_algebra import Measured
+from tiepoint.contracts.windows import Limits, limits_of, with_limits
 from tiepoint.queries.reducers import Along, reducer_called, unit_after
 from tiepoint.sources.vectors.zones import zones_on
 from tiepoint.state import CONTINUOUS, Band, Layer, Result, Vector
@@ -141,6 +142,9 @@ def _applied(call: Call) -> Layer:
 @tool(needs=[Calibrated("layer"), Holds("layer", *CONTINUOUS, "decibel"), OneBand("layer")], gives=_applied, lossy=True)
 def apply_to_pixels(layer: Pixels, function: Literal["negative", "abs", "sqrt", "log"]) -> Pixels:
     """A function of each pixel. Where it has no value, the pixel is unobserved."""
+    low, high, gaps = limits_of(layer)[0]
+    if function == "negative" and np.isfinite([low, high]).all():
+        return with_limits(-layer, [Limits(-high, -low, gaps)])
     return _finite(FUNCTIONS[function](layer))
 
 

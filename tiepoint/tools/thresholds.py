@@ -94,8 +94,6 @@ def threshold(
 
 def valley(counts: NDArray[np.int64], centres: Floats) -> tuple[float | None, float, float]:
     """Otsu's threshold; and the deepest valley's depth, from 0 to 1, and place."""
-    from skimage.filters import threshold_otsu
-
     if np.count_nonzero(counts) < 2:
         return None, 0.0, 0.0
     smooth = ndimage.gaussian_filter1d(counts.astype(float), _BINS / 128)
@@ -106,7 +104,15 @@ def valley(counts: NDArray[np.int64], centres: Floats) -> tuple[float | None, fl
     lesser_peak = np.maximum(np.minimum(peak_below, peak_above), 1e-9)
     depths = np.where(populated, 1 - smooth / lesser_peak, 0)
     floor = centres[depths >= 0.99 * depths.max()]
-    return float(threshold_otsu(hist=(counts, centres))), float(depths.max()), float(np.median(floor))
+    return _otsu(counts, centres), float(depths.max()), float(np.median(floor))
+
+
+def _otsu(counts: NDArray[np.int64], centres: Floats) -> float:
+    """The last bin of the lower class. scikit-image has this too, and takes half a second to import."""
+    below, total = np.cumsum(counts, dtype=float), counts.sum()
+    moment = np.cumsum(counts * (centres - np.average(centres, weights=counts)))
+    between = np.divide(moment**2, below * (total - below), out=np.zeros(len(counts)), where=below % total > 0)
+    return float(centres[between.argmax()])
 
 
 def two_modes(values: Floats, counts: Floats, span: tuple[float, float]) -> dict[str, float]:

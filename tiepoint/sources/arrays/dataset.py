@@ -148,9 +148,8 @@ class ArrayDataset:
             key[axis] = slice(side - stop, side - start) if axis in place.reversed else slice(start, stop)
         numbers = np.asarray(self._variable.read(tuple(map(key.__getitem__, dimensions))), self.dtypes[0])
         numbers = numbers.swapaxes(-1, -2) if dimensions.index(place.down) > dimensions.index(place.across) else numbers
-        return numbers[
-            ..., :: -1 if place.down in place.reversed else 1, :: -1 if place.across in place.reversed else 1
-        ]
+        down, across = (-1 if axis in place.reversed else 1 for axis in (place.down, place.across))
+        return numbers[..., ::down, ::across]
 
     def close(self) -> None:
         self._container.close()
