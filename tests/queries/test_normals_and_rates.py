@@ -157,3 +157,13 @@ def test_a_test_chooses_between_two_numbers(ask):
         'over_space(over_time(if_else({P} > 5, 0, amount(4, "mm")), "sum"), "mean")': 4 * (RAIN <= 5).sum(),
     }
     assert [one.unit for one in check(ask, "daily", cases).values] == [None, "USD", "inch", "mm"]
+
+
+def test_the_driest_month_is_said_plainly(ask):
+    ranked = 'rank(over_time({0}, "{1}", per="month"), lowest=True)'
+    answer = ask("daily", f"answer(a={ranked.format('{t}', 'mean')}, b={ranked.format('{p}', 'sum')})")
+    driest = RAIN.groupby(DAYS.month).sum().idxmin()
+    assert answer.text.startswith("Monthly mean of air temperature, lowest first")
+    assert answer.values[1].reading.startswith("Monthly total of mean precipitation, lowest first")
+    assert answer.values[1].text.count(f"2019-{driest:02}.") == 1 and "it is the lowest of 4." in answer.text
+    assert answer.text.count("of the area was observed") == 1

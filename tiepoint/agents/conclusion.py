@@ -26,6 +26,7 @@ from tiepoint.state import (
 from tiepoint.tools.keyed.cells import WHOLE
 from tiepoint.verifiers.score import lowest_of
 
+_OBSERVED = re.compile(r"(?<=\.) [\d.]+% of the area was observed\.$")
 _SHARES_OF_GROUND = ("share", "area_as_table")
 
 
@@ -81,11 +82,19 @@ def conclude(state: RunState, store: Store) -> Answer:
     return known.but(
         status="answered",
         trust="doubtful" if doubts else "verified",
-        text=" ".join(value.text for value in values),
+        text=_together([value.text for value in values]),
         **{name: getattr(first, name) for name in ("value", "unit", "range", "observed", "rows")},
         values=values,
         cause=doubts[0].code if doubts else first.cause,
     )
+
+
+def _together(texts: list[str]) -> str:
+    """How much was observed is said once, where it is the same for all."""
+    found = _OBSERVED.search(texts[0])
+    if not (found and texts[1:] and all(text.endswith(found[0]) for text in texts)):
+        return " ".join(texts)
+    return f"{' '.join(text.removesuffix(found[0]) for text in texts)} For each,{found[0]}"
 
 
 def _value(

@@ -36,7 +36,7 @@ class Phrase(str):
 
 
 def amount_words(amount: Amount) -> str:
-    unit = amount.unit or ""
+    unit = (amount.unit or "").replace("/days", "/day")
     return f"{amount.value:,.12g}{unit if unit in ('', '%', '°') else f' {unit}'}"
 
 

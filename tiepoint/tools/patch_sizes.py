@@ -1,5 +1,6 @@
 """A mask's patches as outlines, to count and to measure."""
 
+import math
 import operator
 from typing import Any, Literal
 
@@ -20,6 +21,7 @@ from tiepoint.tools.keyed.cells import ALL, WHOLE, Cell, Keyed, derived
 _TILE = 512
 _CUTS = (0.9, 0.5, 0.1)
 _MOST_VERTICES = 5_000_000
+_EDGE_METRES = 500
 _UNITS = {"area": "m²", "perimeter": "m", "count": None}
 Traced = tuple[list[list[Any]], float, float]
 """A tile's polygons on the strict, best and loose readings; and its ground that was observed, and all its ground."""
@@ -33,6 +35,20 @@ def _measured(patch: Any, grid: Grid) -> tuple[float, float]:
         )
     degrees = shapely.transform(patch.segmentize(64), lambda x, y: geodesy.to_lonlat(grid, x, y), interleaved=False)
     return geodesy.area_and_perimeter(degrees)
+
+
+def _outline(patch: Any, grid: Grid) -> str:
+    """As WKT in degrees, with no leap at 180° and edges so short that they still run along the pixels'."""
+    if grid.crs is None:
+        raise Refusal("source.no_crs", "The image has no CRS, so its patches cannot be used as places.")
+    middle = float(geodesy.to_lonlat(grid, grid.shape[1] / 2, grid.shape[0] / 2)[0])
+
+    def in_degrees(x: Any, y: Any) -> tuple[Any, Any]:
+        longitudes, latitudes = geodesy.to_lonlat(grid, x, y)
+        return longitudes - 360 * np.round((longitudes - middle) / 360.000001), latitudes
+
+    dense = patch.segmentize(max(1, _EDGE_METRES / (geodesy.pixel_size(grid) or 1)))
+    return str(shapely.to_wkt(shapely.transform(dense, in_degrees, interleaved=False), 10))
 
 
 def _patches(pieces: list[Any]) -> Any:
@@ -71,7 +87,8 @@ def _finish(tiles: list[Traced], call: Call) -> Result:
         else:
             # Along pixels' edges a diagonal is a staircase, up to 41% too long.
             low, value, high = (_measured(patch.simplify(pixels), grid)[1] for pixels in (2, 1, 0))
-        cells.append(Cell((f"patch {place}",), value, low, high, low, high, observed))
+        about = {"outline": _outline(patch, grid)} if call.params["outlines"] else {}
+        cells.append(Cell((f"patch {place}",), value, low, high, low, high, observed, about=about))
     total, low, high = (sum(getattr(cell, name) for cell in cells) for name in ("value", "low", "high"))
     high = sum(_measured(one, grid)[0] for one in loose) if what == "area" else high
     cells.append(Cell((ALL,), total, low, high, low, high if observed >= WHOLE else np.inf, observed))
@@ -87,11 +104,22 @@ def _finish(tiles: list[Traced], call: Call) -> Result:
     cost=12,
     lossy=True,
 )
-def patch_sizes(window: Window, mask: Pixels, what: Literal["area", "perimeter", "count"]) -> list[Traced]:
-    """How many patches there are, or each one's area or outer edge, largest first."""
+def patch_sizes(
+    window: Window, mask: Pixels, what: Literal["area", "perimeter", "count"], outlines: bool = False
+) -> list[Traced]:
+    """How many patches there are, or each one's area or outer edge, largest first. `outlines` notes their shapes."""
     grades, corner, ground = mask[0, 0], Affine.translation(window.box.left, window.box.top), weights(window)
     readings = [
         [shapely.geometry.shape(outline) for outline, _ in features.shapes(yes.view(np.uint8), yes, transform=corner)]
         for yes in (np.ascontiguousarray(grades > cut) for cut in _CUTS)
     ]
     return [(readings, float(ground[~np.isnan(grades)].sum()), float(ground.sum()))]
+
+
+@tool(gives=lambda call: derived(call, "number of patches", None), needs_rows=False)
+def same_patches(table: Result, sizes: dict[str, float]) -> Result:
+    """How many patches an earlier stage outlined, by their labels and `sizes`. They must still be those of `table`."""
+    found = {cell.keys[0]: cell.value or 0 for cell in Keyed.of(table).rows}
+    if not all(math.isclose(found.get(label, 0), size, rel_tol=1e-6) for label, size in sizes.items()):
+        raise Refusal("query.unsupported", "The patches differ between the query's grids. Give an area that all cover.")
+    return Keyed((), [Cell.exact((), float(len(sizes)))]).result()

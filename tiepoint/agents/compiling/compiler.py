@@ -20,7 +20,7 @@ from tiepoint.queries import Expression, Node, kind_of
 from tiepoint.queries.definitions import expanded
 from tiepoint.queries.operations import LAYERS, OPERATIONS, Kind, QueryError
 from tiepoint.state import NO, PERHAPS, PROBABLY, Derivation, Goal, Grid, Plan, Request, Result, Subject, Vector
-from tiepoint.tools.keyed.cells import Keyed
+from tiepoint.tools.keyed.cells import Cell, Keyed
 
 T = TypeVar("T")
 Value = LayerValue | Features | Table
@@ -73,6 +73,8 @@ class Compiler:
     """By what they choose their scenes for."""
     pointers: dict[Goal, Vector] = field(default_factory=dict)
     """The features that point at a layer's objects."""
+    origins: dict[tuple[str, tuple[str, ...]], Vector] = field(default_factory=dict)
+    """By the name and shapes of some centres or edges, the features that they are of, which hold their columns."""
     asked: dict[Goal, dict[str, None]] = field(default_factory=dict)
     """The steps that each of the query's layers gave."""
     used: list[Draft] = field(default_factory=list)
@@ -137,7 +139,9 @@ class Compiler:
         """Features stand for the ground inside them."""
         value = self.value(node, context.but(each_date=False))
         if isinstance(value, Features):
-            return value.patches if value.patches and not value.tests else self.inside(self.vector(value))
+            if value.patches and context.pair is not None and node.operation != "patches":
+                raise QueryError("Patches are chosen on one date, so they have no change. Use them as `within`.")
+            return value.patches.ground(value.tests) if value.patches else self.inside(self.vector(value))
         if not isinstance(value, LayerValue):
             raise QueryError(f"{node.operation} gives no layer.")
         return value
@@ -160,21 +164,44 @@ class Compiler:
 
     def vector(self, features: Features) -> Vector:
         """The very features, which may take a stage of its own to tell."""
-        if features.vector is None:
-            raise Refusal("query.unsupported", "Patches can be counted and measured, but not yet used as zones.")
-        vector = features.vector
+        if features.patches:
+            return features.patches.outlines(features.tests)[0]
+        if (vector := features.vector) is None:
+            raise QueryError("There are no such features.")
         for test in features.tests:
-            rows = Keyed.of(self.known(self.step("keep_rows", table=test.ref, test=test.ref))).rows
-            if unsure := [cell.keys[0] for cell in rows if cell.kept in (NO, PERHAPS, PROBABLY)]:
-                text = f"Whether {listed(unsure, most=5)} should be among the features chosen is not sure."
-                self.draft.caveat("query.borderline_features", text, leads=True)
-            vector = self.some_of(vector, [cell.about["feature"] for cell in rows if cell.kept > 0.5])
+            rows = self.chosen(self.known(self.step("keep_rows", table=test.ref, test=test.ref)))
+            vector = self.some_of(vector, [cell.about["feature"] for cell in rows])
         return vector
+
+    def chosen(self, kept: Result) -> list[Cell]:
+        """The rows that passed a test by their best values."""
+        rows = Keyed.of(kept).rows
+        if unsure := [cell.keys[0] for cell in rows if cell.kept in (NO, PERHAPS, PROBABLY)]:
+            text = f"Whether {listed(unsure, most=5)} should be among the features chosen is not sure."
+            self.draft.caveat("query.borderline_features", text, leads=True)
+        return [cell for cell in rows if cell.kept > 0.5]
 
     def some_of(self, vector: Vector, positions: Sequence[int]) -> Vector:
         if not (only := tuple(sorted(at for at in set(positions) if vector.only is None or at in vector.only))):
             raise Refusal("region.empty", f"None of the features of {vector.name} passes the test.")
         return vector.but(only=only)
+
+    def with_columns(self, vector: Vector) -> Vector:
+        """The file's own features that these stand for."""
+        if not (origin := self.origins.get((vector.name, vector.wkt))):
+            return vector
+        return (
+            origin
+            if vector.only is None
+            else origin.but(only=tuple(origin.only[at] if origin.only else at for at in vector.only))
+        )
+
+    def column(self, vector: Vector, name: str, as_text: bool = True) -> Ref:
+        origin = self.with_columns(vector)
+        made = self.step("feature_column", features=self.read(origin), column=name, as_text=as_text or None)
+        if origin is vector:
+            return made
+        return self.step("to_zones", table=made, zones=self.step("feature_column", features=self.read(vector)))
 
     def step(self, tool: str, /, **arguments: Any) -> Ref:
         return self.draft.analysis.step(tool, tool, **arguments)

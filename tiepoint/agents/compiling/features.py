@@ -7,12 +7,11 @@ from typing import Any
 import shapely
 
 from tiepoint import sources
-from tiepoint.agents.compiling import layers, measures, objects
+from tiepoint.agents.compiling import layers, measures, objects, overlays, patches
 from tiepoint.agents.compiling.compiler import Compiler, Value, writes
 from tiepoint.agents.compiling.measures import area_unit, clipped, conjuncts, extent, ground_of
-from tiepoint.agents.compiling.outlines import as_outline, is_of_polygons, shared_shape
 from tiepoint.agents.compiling.periods import without_dates
-from tiepoint.agents.compiling.values import Context, Features, Table
+from tiepoint.agents.compiling.values import Context, Features, Patches, Table
 from tiepoint.contracts import units
 from tiepoint.contracts.analysis import Ref
 from tiepoint.contracts.errors import Refusal
@@ -20,7 +19,6 @@ from tiepoint.drafting.roles import typed
 from tiepoint.queries import Amount, Node, call
 from tiepoint.queries.operations import QueryError
 from tiepoint.queries.tree import items_of
-from tiepoint.sources.vectors.features import on_globe
 from tiepoint.sources.vectors.zones import buffered, drawn
 from tiepoint.state import Region, Vector
 from tiepoint.tools.keyed.cells import Keyed
@@ -43,11 +41,6 @@ def written_out(compiler: Compiler, node: Node, context: Context) -> Features:
     if max(map(abs, degrees[::2])) > 180 or max(map(abs, degrees[1::2])) > 90 or degrees[1] > degrees[-1]:
         raise QueryError("Coordinates are in degrees, longitude first; a box is west, south, east, north.")
     return Features(typed(Region(point=degrees) if node.operation == "point" else Region(bbox=degrees)))
-
-
-@writes("patches")
-def patches(compiler: Compiler, node: Node, context: Context) -> Features:
-    return Features(patches=compiler.layer(node["of"], context))
 
 
 @writes("buffer")
@@ -74,6 +67,8 @@ def _area_around(compiler: Compiler, vector: Vector | None) -> Ref | None:
 
 
 def in_the_area(compiler: Compiler, features: Features) -> Features:
+    if features.patches:
+        return features  # They are traced inside it.
     vector = compiler.vector(replace(features, tests=()))
     if not (area := _area_around(compiler, vector)):
         return features
@@ -84,6 +79,10 @@ def in_the_area(compiler: Compiler, features: Features) -> Features:
 
 def _each(compiler: Compiler, features: Features, tool: str, kind: Any = "number", **arguments: Any) -> Table:
     """A tool that gives a row for each feature that reaches into the area."""
+    if features.patches:
+        vector, traced = features.patches.outlines(features.tests)
+        made = compiler.step(tool, features=compiler.read(vector), **arguments)
+        return Table(compiler.step("under_key", table=made, key="patch"), kind, ("patch",), vector, traced=traced)
     features = in_the_area(compiler, features)
     vector = compiler.vector(replace(features, tests=()))
     made = compiler.step(tool, features=compiler.read(vector), **arguments)
@@ -94,13 +93,22 @@ def _each(compiler: Compiler, features: Features, tool: str, kind: Any = "number
 def column(compiler: Compiler, node: Node, context: Context) -> Table:
     features, kind = compiler.features(node["of"]), compiler.kind(node)
     name = sources.column_called(compiler.names.file_of(node["of"]), node["name"])
-    return _each(compiler, features, "feature_column", kind, column=name, as_text=kind == "text" or None)
+    if features.patches:
+        raise QueryError("Patches have no columns.")
+    features = in_the_area(compiler, features)
+    vector = compiler.vector(replace(features, tests=()))
+    return _kept(compiler, Table(compiler.column(vector, name, kind == "text"), kind, ("zone",), vector), features)
 
 
 def keep(compiler: Compiler, node: Node, context: Context) -> Features:
     features, test = compiler.features(node["of"]), compiler.table(node["where"], Context())
     own = ("patch",) if features.patches else ("zone",)
-    if test.keys != own or (features.vector and (not test.zones or test.zones.name != features.vector.name)):
+    is_untraced = features.patches and not test.traced
+    if (
+        test.keys != own
+        or is_untraced
+        or (features.vector and (not test.zones or test.zones.name != features.vector.name))
+    ):
         raise QueryError("Features are kept by a test with one row for each of them, as from column, hit or by=.")
     return _passing(compiler, features, test)
 
@@ -116,13 +124,18 @@ def _passing(compiler: Compiler, features: Features, test: Table) -> Features:
 @writes("zones")
 def zones(compiler: Compiler, node: Node, context: Context) -> Features:
     table = compiler.table(node["of"], Context())
-    if not table.zones or "zone" not in table.keys:
+    traced = table.traced if "patch" in table.keys else None
+    if not traced and (not table.zones or "zone" not in table.keys):
         raise QueryError("Only a table with a row for each feature has zones.")
     if table.kind == "truth":
-        return Features(table.zones, tests=(table,))
+        some = patches.OfAMask(compiler, traced.mask) if traced else None
+        return Features(None if some else table.zones, some, (table,))
     known = compiler.known(table.ref)
     if "Within the range" in (known.note or ""):
         compiler.draft.caveat("query.contenders", f"The zones chosen are not sure. {known.note}", leads=True)
+    if traced:
+        return patches.of_rows(compiler, traced, Keyed.of(known))
+    assert table.zones
     rows = (cell for cell in Keyed.of(known).rows if cell.kept > 0.5)
     return Features(compiler.some_of(table.zones, [cell.about["feature"] for cell in rows]))
 
@@ -132,7 +145,7 @@ def hit(compiler: Compiler, node: Node, context: Context) -> Table:
     features = compiler.features(node["of"])
     if compiler.kind(node["by"]) == "features" and (others := compiler.features(node["by"])).vector:
         return _each(compiler, features, "feature_places", "truth", zones=compiler.read(compiler.vector(others)))
-    is_polygon = compiler.vector(replace(features, tests=())).geometry == "polygon"
+    is_polygon = not features.vector or features.vector.geometry == "polygon"
     least = node["at_least"].value if node["at_least"] else HIT_PERCENT * is_polygon
     if least:
         compiler.draft.explain(f"A feature is hit if at least {least:g}% of it is.")
@@ -145,21 +158,13 @@ def hit(compiler: Compiler, node: Node, context: Context) -> Table:
     return _kept(compiler, shares.but(ref=test, kind="truth"), features)
 
 
-def _of_patches(compiler: Compiler, node: Node, features: Features, what: str) -> Table:
-    mask = features.patches
-    if mask is None or node["by"]:
+def _of_patches(compiler: Compiler, node: Node, some: Patches, tests: tuple[Table, ...], what: str) -> Table:
+    if node["by"]:
         raise Refusal("query.unsupported", "Patches cannot yet be counted or measured by zone.")
-    ground = ground_of(compiler, node, Context(), mask)
-    kept = (
-        compiler.step("restrict", layer=mask.at(None), within=ground.within.at(None))
-        if ground.within
-        else mask.at(None)
-    )
-    if ground.outline:  # A patch is of whole pixels, and those that the outline only grazes are not inside it.
-        kept = compiler.step("all_of", masks=[kept, compiler.inside(ground.outline).at(None)])
-    shown = clipped(compiler, kept, ground)
-    sizes = compiler.step("patch_sizes", mask=shown, what=what)
-    return Table(sizes, keys=() if what == "count" else ("patch",), map=lambda: shown)
+    if not patches.are_tests_of(traced := patches.trace(compiler, some.mask, node["within"]), tests):
+        traced = patches.trace(compiler, some.ground(tests), node["within"])
+    sizes = compiler.step("patch_sizes", mask=traced.shown, what=what)
+    return Table(sizes, keys=() if what == "count" else ("patch",), map=lambda: traced.shown, traced=traced)
 
 
 def _map_of_some(compiler: Compiler, kept: Node, every: Table) -> Callable[[], Ref] | None:
@@ -180,7 +185,9 @@ def _sizes(compiler: Compiler, node: Node, what: str, unit: str) -> Table:
     of = node["of"] if compiler.kind(node["of"]) == "features" else call("patches", node["of"])
     features = compiler.features(of)
     if features.patches:
-        table = _of_patches(compiler, node, features, what)
+        table = _of_patches(compiler, node, features.patches, features.tests, what)
+        if table.traced and not patches.are_tests_of(table.traced, features.tests):
+            features = replace(features, tests=())  # The mask holds only those that passed.
         table = table.but(map=_map_of_some(compiler, of, table)) if features.tests else table
     else:
         inside = _area_around(compiler, features.vector) if what == "area" else None
@@ -188,43 +195,25 @@ def _sizes(compiler: Compiler, node: Node, what: str, unit: str) -> Table:
     return _kept(compiler, table.but(ref=compiler.step("convert_table", table=table.ref, unit=unit)), features)
 
 
-def _area_of_polygons(compiler: Compiler, node: Node) -> Table | None:
-    """That of logic on polygons takes no pixels, so it is exact and reaches past the imagery."""
-    parts, by = [node["of"], *filter(None, [node["within"]])], node["by"]
-    is_zoned = isinstance(by, Node) and compiler.kind(by) == "features"
-    is_plain = compiler.kind(node["of"]) == "features" and not (node["within"] or is_zoned)
-    if is_plain or (by and not is_zoned) or area_unit(node, PIXELS) == PIXELS:
-        return None
-    if not all(is_of_polygons(compiler, part) for part in (*parts, *[by] * is_zoned)):
-        return None
-    zones = compiler.vector(compiler.features(by)) if is_zoned else None
-    if not (outline := as_outline(shared_shape(compiler, parts, zones and on_globe(zones)))):
-        return None
-    inside = compiler.read(outline) if zones else None
-    sizes = compiler.step("feature_sizes", features=compiler.read(zones or outline), what="area", inside=inside)
-    sizes = sizes if zones else compiler.step("pick_row", table=sizes, key="zone")
-    shown = (lambda: compiler.inside(outline).at(None)) if compiler.draft.inventory.scenes else None
-    made = compiler.step("convert_table", table=sizes, unit=area_unit(node))
-    return Table(made, keys=("zone",) * is_zoned, zones=zones, map=shown)
-
-
 @writes("area")
 def area(compiler: Compiler, node: Node, context: Context) -> Table:
-    if exact := _area_of_polygons(compiler, node):
-        return exact
     if compiler.kind(node["of"]) != "features":
-        return extent(compiler, node, context, area_unit(node, PIXELS))
+        return overlays.area(compiler, node) or extent(compiler, node, context, area_unit(node, PIXELS))
     if area_unit(node, PIXELS) == PIXELS:
         raise QueryError(
             'Features have no pixels. Count a layer\'s: area(observed(LAYER), by=FEATURES, unit="pixels").'
         )
     if compiler.features(node["of"]).patches or not (node["within"] or node["by"]):
         return _sizes(compiler, node, "area", area_unit(node))
-    if isinstance(by := node["by"], Node) and by.operation == "column" and not node["within"]:
+    by, own = node["by"], compiler.features(node["of"]).vector
+    is_by_column = isinstance(by, Node) and by.operation == "column" and not node["within"]
+    if is_by_column and own and compiler.names.file_of(by).name == own.name:
         vector = compiler.vector(in_the_area(compiler, compiler.features(node["of"])))
         column, inside = sources.column_called(vector, by["name"]), _area_around(compiler, vector)
         sizes = compiler.step("feature_sizes", features=compiler.read(vector), what="area", inside=inside, by=column)
         return Table(compiler.step("convert_table", table=sizes, unit=area_unit(node)), keys=(column,), zones=vector)
+    if exact := overlays.area(compiler, node):
+        return exact
     if node["within"] and compiler.kind(node["within"]) == "mask":
         # So written, the features' edges are exact, and their ground beyond the imagery is unobserved.
         node = node.but(of=node["within"], within=node["of"])
@@ -297,12 +286,16 @@ def centre(compiler: Compiler, node: Node, context: Context) -> Table:
     return Table(compiler.step("centre_of_mask", mask=shown), "text", map=lambda: shown)
 
 
+def _drawn_from(compiler: Compiler, vector: Vector, what: str, shapes: Any) -> Features:
+    made = drawn(f"{what} of {vector.name}", shapely.to_wkt(shapes, 7).tolist(), zone_names(vector))
+    compiler.origins[made.name, made.wkt] = compiler.with_columns(vector)
+    return Features(made)
+
+
 @writes("centres")
 def centres(compiler: Compiler, node: Node, context: Context) -> Features:
     vector = compiler.vector(compiler.features(node["of"]))
-    return Features(
-        drawn(f"centres of {vector.name}", shapely.to_wkt(centre_points(vector), 7).tolist(), zone_names(vector))
-    )
+    return _drawn_from(compiler, vector, "centres", centre_points(vector))
 
 
 @writes("edges")
@@ -310,9 +303,7 @@ def edges(compiler: Compiler, node: Node, context: Context) -> Features:
     vector = compiler.vector(compiler.features(node["of"]))
     if vector.geometry != "polygon":
         raise QueryError("Only polygons have edges.")
-    return Features(
-        drawn(f"edges of {vector.name}", shapely.to_wkt(edge_lines(vector), 7).tolist(), zone_names(vector))
-    )
+    return _drawn_from(compiler, vector, "edges", edge_lines(vector))
 
 
 @writes("over_space")
@@ -343,7 +334,7 @@ def count(compiler: Compiler, node: Node, context: Context) -> Table:
         return reduce_rows(compiler, rows, "count", by, each_date=context.each_date, blanks=blanks)
     features = compiler.features(of)
     if features.patches and not features.tests:
-        return _of_patches(compiler, node, features, "count")
+        return _of_patches(compiler, node, features.patches, (), "count")
     if features.patches:
         return reduce_rows(
             compiler, _sizes(compiler, call("area", of, within=node["within"]), "area", "ha"), "count", by
@@ -384,16 +375,18 @@ def reduce_rows(
                 "name": "place",
             }
         else:
-            name = sources.column_called(own, by if isinstance(by, str) else by["name"] or "")
+            name = sources.column_called(compiler.with_columns(own), by if isinstance(by, str) else by["name"] or "")
             arguments = {
-                "groups": compiler.step("feature_column", features=zones, column=name, as_text=True),
+                "groups": compiler.column(own, name),
                 "name": name,
             }
     table = table if table.time_key in kept else table.but(dates=without_dates(table.dates, reducer))
     how = {"reducer": reducer, "by": kept or None, "blanks": None if blanks else False}
     ref = compiler.step("reduce_rows", table=table.ref, **how, **arguments)
     if places and not kept:
-        every, of_nothing = _each(compiler, Features(places), "feature_column"), 0 if reducer in _TOTALS else None
+        some = compiler.features(by) if compiler.features(by).patches else Features(places)
+        every, of_nothing = _each(compiler, some, "feature_column"), 0 if reducer in _TOTALS else None
         ref = compiler.step("to_zones", table=ref, zones=every.ref, of_nothing=of_nothing)
-        return table.but(ref=ref, kind=kind, keys=("zone",), zones=every.zones)
+        ref = compiler.step("under_key", table=ref, key="patch") if every.traced else ref
+        return table.but(ref=ref, kind=kind, keys=every.keys, zones=every.zones, traced=every.traced)
     return table.but(ref=ref, kind=kind, keys=(*([arguments["name"]] if arguments else []), *kept))

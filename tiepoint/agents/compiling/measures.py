@@ -16,9 +16,11 @@ from tiepoint.agents.compiling.values import (
     LayerValue,
     Moment,
     Table,
+    Traced,
     check_same_steps,
     combined,
     common_dates,
+    one_picture,
 )
 from tiepoint.contracts import geodesy, units
 from tiepoint.contracts.analysis import Ref
@@ -52,10 +54,12 @@ class Ground:
     classes: LayerValue | None = None
     by_date: bool = False
     by_sector: bool = False
+    traced: Traced | None = None
+    """What the zones are of, if they are patches."""
 
     @property
     def keys(self) -> tuple[str, ...]:
-        zone = "sector" if self.by_sector else self.column or "zone"
+        zone = "sector" if self.by_sector else "patch" if self.traced else self.column or "zone"
         return (*[zone] * bool(self.zones or self.by_sector), *["class"] * bool(self.classes))
 
 
@@ -85,9 +89,12 @@ def _group(compiler: Compiler, ground: Ground, key: Any, context: Context) -> No
         ground.classes = each_date(
             compiler, ones, "classify", "layer", "classes", breaks=[0.5], names=[f"not {name}", name]
         )
+    elif kind == "features" and (patches := compiler.features(key).patches):
+        ground.zones, ground.traced = patches.outlines(compiler.features(key).tests)
     elif kind == "features" or key.operation == "column":
         ground.zones = compiler.vector(compiler.features(key if kind == "features" else key["of"]))
-        ground.column = None if kind == "features" else sources.column_called(ground.zones, key["name"])
+        columns = compiler.with_columns(ground.zones)
+        ground.column = None if kind == "features" else sources.column_called(columns, key["name"])
     else:
         raise QueryError('`by` takes features, a column of them, classes, a mask, "sector" or "date".')
 
@@ -112,7 +119,8 @@ def ground_of(compiler: Compiler, node: Node, context: Context, *layers: LayerVa
     for key in items_of(node["by"]):
         _group(compiler, ground, key, context)
     confined = (part for layer in (*layers, ground.classes) if layer for part in layer.confined)
-    masks = []
+    # The mask itself keeps the patches to their very pixels, and gives their range.
+    masks = [one_picture(ground.traced.mask)] if ground.traced else []
     parts = list(dict.fromkeys(one for whole in (node["within"], *confined) for one in conjuncts(whole)))
     polygons = [part for part in parts if is_of_polygons(compiler, part)]
     if outline := _outline_of(compiler, node, ground, polygons):
@@ -145,11 +153,13 @@ def clipped(compiler: Compiler, layer: Ref, ground: Ground) -> Ref:
 
 def zones_of(compiler: Compiler, ground: Ground) -> Ref | None:
     zones = sectors(compiler.used[-1]) if ground.by_sector else ground.zones
+    if zones and ground.column and (origin := compiler.origins.get((zones.name, zones.wkt))):
+        return compiler.read(zones.but(labels=tuple(sources.texts(origin, ground.column))))
     return compiler.read(zones, ground.column) if zones else None
 
 
 def _groups(compiler: Compiler, ground: Ground, classes: Ref | None) -> dict[str, Any]:
-    labels = sources.texts(ground.zones, ground.column) if ground.zones and ground.column else []
+    labels = sources.texts(compiler.with_columns(ground.zones), ground.column) if ground.zones and ground.column else []
     return {
         "key_names": ground.keys,
         "zones": zones_of(compiler, ground),
@@ -189,7 +199,7 @@ def measured(
         return clipped(compiler, kept, ground)
 
     whole = combined("values", parts, once)
-    table = {"keys": ground.keys, "zones": ground.zones, "classes": ground.classes}
+    table = {"keys": ground.keys, "zones": ground.zones, "classes": ground.classes, "traced": ground.traced}
     dates = common_dates(parts)[0] if context.each_date or ground.by_date or whole.is_series else None
     if not dates or not dates.moments:
         if ground.by_date:

@@ -35,7 +35,7 @@ from tiepoint.queries.operations import LAYERS, QueryError
 from tiepoint.queries.tree import items_of
 from tiepoint.state import Inventory, Note, Output, Plan, Request, Result, Scope, Vector
 
-_WHOLE_YEAR = re.compile(r"(\d{4})-01-01 to \1-12-31")
+_WHOLE_YEARS = re.compile(r"(\d{4})-01-01 to (\d{4})-12-31")
 _OVER_GROUND = ("area", "share", "exists", "over_space", "correlate", "fit", "transitions")
 
 
@@ -194,8 +194,10 @@ def _as_table(compiler: Compiler, node: Node) -> tuple[Table, bool]:
         with compiler.measuring(node):
             return objects.mapped(compiler, node), True
     table = compiler.table(call("area", node) if is_map else node, Context())
-    if is_map and not table.map and (layer := compiler.layer(node, Context())).merges_dates():
-        layer.at(None)  # A map is of one date, and the recipe asks which.
+    if is_map and not table.map:
+        layer = compiler.layer(node, Context())
+        if layer.merges_dates() or not compiler.draft.inventory.scenes:
+            layer.at(None)  # A map is of one date, and the recipe asks which. Features alone have no pixels for one.
     is_a_plain_measure = node.operation in ("area", "share", "over_space", "count") and not compiler.request.brief
     if is_a_plain_measure and table.keys in (("zone",), ("sector",)):
         table = table.but(ref=compiler.step("rank", table=table.ref))  # Of many rows, the largest are shown.
@@ -211,12 +213,12 @@ def _reading(compiler: Compiler, words: str) -> str:
     # Undated scenes go by their files' names, which the question's own inputs show.
     dated = [one for one in dated if one.after[0].days]
     said = [text for text in dict.fromkeys((*(dates_used([one]) for one in dated), page.combined)) if text]
-    said = [
-        brief
-        for text in said
-        if (brief := re.sub(r"^from (?=\d{4}$)", "in ", _WHOLE_YEAR.sub(r"\1", text))) not in words
-    ]
+    said = [brief for text in said if (brief := re.sub(r"^from (?=\d{4}$)", "in ", _in_years(text))) not in words]
     return f"{words} ({'; '.join(said[:4])})" if said else words
+
+
+def _in_years(text: str) -> str:
+    return _WHOLE_YEARS.sub(lambda years: " to ".join(dict.fromkeys(years.groups())), text)
 
 
 def _roles(query: Query, names: InputNames, request: Request, pointing: Collection[Vector | None] = ()) -> Roles:
@@ -281,6 +283,8 @@ def _extent(query: Query, names: InputNames) -> Vector | None:
             kept = [
                 part for part in parts if isinstance(part, Node) and part.operation in ("features", "keep", "column")
             ]
+            if any(one.operation == "patches" for part in parts if isinstance(part, Node) for one in part.walk()):
+                return None  # They would be cut at the grid's edge.
             if not kept or any(one.operation in ("buffer", "point", "box", "patches") for one in kept[0].walk()):
                 return None
             files.add(names.file_of(kept[0]).but(only=None))

@@ -33,14 +33,16 @@ def _meet(compiler: Compiler, tables: list[Table], alike: int = 0, first_stays: 
     files = {table.zones.name for table in tables if table.zones and "zone" in table.keys}
     if len(files) > 1:
         raise QueryError(f"The rows are of different features ({listed(sorted(files))}), so they cannot be matched.")
+    if len({table.traced.shown for table in tables if table.traced and "patch" in table.keys}) > 1:
+        raise QueryError("The rows are the patches of different masks, or of different ground, and cannot be matched.")
     met = []
     for table in tables:
         if table.time_key and len(table.dates.moments) == 1 and len(widest.dates.moments) > 1:
             picked = compiler.step("pick_row", table=table.ref, label=table.dates.moments[0].label)
             table = table.without(table.time_key, ref=picked)
         zoned = next((one.zones for one in tables if "zone" in one.keys and one.zones), None)
-        if zoned and table.keys and table.keys[0] in zoned.columns and table.keys[0] != "zone":
-            groups = compiler.step("feature_column", features=compiler.read(zoned), column=table.keys[0], as_text=True)
+        if zoned and table.keys and table.keys[0] in compiler.with_columns(zoned).columns and table.keys[0] != "zone":
+            groups = compiler.column(zoned, table.keys[0])
             members = compiler.step("to_members", table=table.ref, groups=groups)
             table = table.but(ref=members, keys=("zone", *table.keys[1:]), zones=zoned)
         met.append(table)

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from statistics import median
-from typing import Any, NamedTuple, Self
+from typing import Any, NamedTuple, Protocol, Self
 
 from tiepoint.contracts.analysis import Ref
 from tiepoint.drafting.draft import When
@@ -15,6 +15,7 @@ from tiepoint.state.scene import InTime
 from tiepoint.tools.keyed.cells import TIME_KEYS
 
 LIKE_STEPS = 1.25
+ONE_PICTURE = "Patches are chosen in one picture, and this mask has several dates. Name one, or use over_time."
 
 
 class Moment(NamedTuple):
@@ -100,6 +101,14 @@ class LayerValue:
         return replace(self, **changes)
 
 
+class Traced(NamedTuple):
+    """What a table's patches are of. They are numbered by size, so only those of one `shown` are the same patches."""
+
+    mask: LayerValue
+    shown: Ref
+    """The mask, as far as it was asked about."""
+
+
 @dataclass(frozen=True)
 class Table:
     ref: Ref
@@ -111,6 +120,7 @@ class Table:
     dates: Dates = Dates()
     map: Callable[[], Ref] | None = None
     """Writes the raster behind it."""
+    traced: Traced | None = None
 
     @property
     def time_key(self) -> str | None:
@@ -123,13 +133,35 @@ class Table:
         return self.but(**{"keys": tuple(one for one in self.keys if one != key), **changes})
 
 
+class Patches(Protocol):
+    """A mask's patches, of which some `tests` may choose."""
+
+    @property
+    def mask(self) -> LayerValue: ...
+
+    def ground(self, tests: tuple[Table, ...]) -> LayerValue: ...
+
+    def outlines(self, tests: tuple[Table, ...]) -> tuple[Vector, Traced]: ...
+
+
 @dataclass(frozen=True)
 class Features:
     vector: Vector | None = None
-    patches: LayerValue | None = None
-    """In place of a vector: the mask whose patches they are."""
+    patches: Patches | None = None
+    """In place of a vector."""
     tests: tuple[Table, ...] = ()
     """Only those that pass these, which take pixels to tell."""
+
+
+def one_picture(mask: LayerValue) -> LayerValue:
+    """A mask of patches serves for any date, unless it could be taken to be chosen anew on each."""
+
+    def dates() -> Dates:
+        if mask.dates().moments[1:]:
+            raise QueryError(ONE_PICTURE)
+        return Dates()
+
+    return LayerValue("mask", lambda _: mask.at(None), dates, edges=mask.edges, confined=mask.confined)
 
 
 def check_same_steps(axes: Sequence[Dates]) -> None:

@@ -35,7 +35,8 @@ def buffer(of: Phrase, distance: Phrase) -> str:
 
 @operation("features", of="mask")
 def patches(of: Phrase) -> str:
-    """A mask's connected patches, which can be counted and measured."""
+    """A mask's connected patches, numbered by size. They can be counted and measured, chosen with `keep`, and used as
+    `by` or `within`."""
     return f"the patches of {of.closed}"
 
 

@@ -9,12 +9,22 @@ from tiepoint.queries.reducers import reducer_called
 from tiepoint.queries.signatures.common import BY, GROUND, LAYER, Given, Kinds
 from tiepoint.queries.tree import items_of
 
+_EVERY: dict[str | None, str] = {
+    "day": "daily",
+    "week": "weekly",
+    "month": "monthly",
+    "quarter": "quarterly",
+    "season": "seasonal",
+    "year": "yearly",
+}
+
 
 @operation("number", of="mask classes features", by=BY, within=GROUND, unit="word")
 def area(of: Phrase, by: Given = None, within: Given = None, unit: Given = None) -> str:
     """Ground area, in hectares unless `unit` says otherwise. `by` gives a row for each feature, value of a column,
     class, "sector" of the compass or "date"; a list gives their combinations. `within` keeps to some ground. Of
-    classes, or of features, there is a row for each. With the unit "pixels" it counts the layer's own pixels."""
+    classes, or of features, there is a row for each. With the unit "pixels" it counts the layer's own pixels.
+    Of polygons by or within other polygons it is exact, and needs no raster."""
     what = f"each class of {of}" if of.kind == "classes" else f"each of {of}" if of.kind == "features" else of.closed
     return f"area of {what}{grouped(by, within)}{said(', in {}', unit)}"
 
@@ -90,6 +100,12 @@ def over_time(of: Phrase, reducer: Phrase, per: Given = None) -> str:
     """A reducer of the dates. Of a layer it gives a map; of a table, which is then measured on every date, a table.
     `per` is day, week (ISO), month, quarter, season, year, "month of year" or "hour of day" (UTC), and keeps a row or
     a map for each."""
+    is_plain = of.kind == "number" and all(reducer_called(name).gives == "same" for name in reducer.items)
+    if per in _EVERY and is_plain:
+        names = ", ".join(reducer_called(name).words for name in reducer.items)
+        if of.operation != "over_space" or not of.startswith("mean of "):
+            return f"{_EVERY[per]} {names} of {of.the}"
+        return f"{_EVERY[per]} {names} of {'mean ' * (names != 'mean')}{of.removeprefix('mean of ')}"
     words, each = _reduction(reducer, of, "time"), said(" per {}", per) + " (UTC)" * (per == "hour of day")
     return f"each pixel's {words}{each}" if of.kind == "values" else words + "," * bool(per) + each
 

@@ -14,13 +14,14 @@ from tiepoint.contracts.geodesy import Floats
 from tiepoint.contracts.needs import Holds, Located, Overlapping
 from tiepoint.contracts.tool import tool
 from tiepoint.contracts.words import coordinates
-from tiepoint.sources.vectors.features import parts_of
+from tiepoint.sources.vectors.features import on_globe, parts_of
 from tiepoint.sources.vectors.zones import labels_of, zones_on
 from tiepoint.state import Layer, Result, Vector
 from tiepoint.tools.keyed.cells import ALL, WHOLE, Cell, Keyed, derived, distinct
 from tiepoint.tools.zones import merge_by_key
 
 _STEP_PIXELS = 0.25
+_SLIVER_M2 = 0.01
 TOUCHING_METRES = 0.2
 """Rounded coordinates leave slivers between features that share an edge."""
 
@@ -161,6 +162,51 @@ def length_by(lines: Vector, zones: Vector | None = None, within: list[Vector] |
     total = sizes.pop() if zones else sum(sizes)
     table = _table(zones or lines, sizes, unit="m")
     return table.but(cells=[*table.cells, Cell.exact((ALL,), total)]).result()
+
+
+def _polygons(features: Vector) -> Any:
+    """As `_finely`, but valid, and cut in two where one lies across 180°."""
+    shapes, positions = _finely(features).copy(), features.only or range(features.count)
+    west, _, east, _ = shapely.bounds(shapes).T
+    for at in np.flatnonzero((east - west > 180) | (east > 180) | (west < -180)):
+        shapes[at] = on_globe(features.but(only=(positions[at],)))
+    return shapely.make_valid(shapes, method="structure", keep_collapsed=False)
+
+
+@tool(gives=lambda call: derived(call, "area", "m²"))
+def shared_area(
+    inside: list[Vector], outside: list[Vector] | None = None, zones: Vector | None = None, by: str | None = None
+) -> Result:
+    """The area on the ellipsoid of what lies in all of `inside` and none of `outside`: in all, or in each of `zones`.
+
+    `by` joins the zones that share a value of that column. Ground that several features cover counts once.
+    """
+    ground = shapely.intersection_all([shapely.union_all(_polygons(one)) for one in inside])
+    for other in outside or ():
+        ground = shapely.difference(ground, shapely.union_all(_polygons(other)))
+    parts = parts_of(ground)
+    tree = shapely.STRtree(parts := parts[shapely.get_dimensions(parts) == 2])
+
+    def square_metres(pieces: Any) -> float:
+        # Where edges coincide, rounding leaves slivers of far less than this.
+        area = sum(_size(piece, "area") for piece in parts_of(pieces))
+        return area if area > _SLIVER_M2 else 0.0
+
+    def area_in(zone: Any) -> float:
+        return square_metres(shapely.intersection(parts[tree.query(zone, "intersects")], zone))
+
+    if not zones:
+        return Keyed((), [Cell.exact((), square_metres(parts))], unit="m²").result()
+    shapes = _polygons(zones)
+    if by:
+        members: dict[str, list[Any]] = {}
+        for text, shape in zip(sources.texts(zones, by), shapes, strict=True):
+            members.setdefault(text or "(none)", []).append(shape)
+        cells = [Cell.exact((text,), area_in(shapely.union_all(some))) for text, some in members.items()]
+        table = Keyed((by,), cells, unit="m²")
+    else:
+        table = _table(zones, [area_in(shape) for shape in shapes], unit="m²")
+    return table.but(cells=[*table.cells, Cell.exact((ALL,), area_in(shapely.union_all(shapes)))]).result()
 
 
 def _centres(shapes: Any) -> Floats:

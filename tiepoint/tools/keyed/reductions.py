@@ -202,6 +202,10 @@ def _each_curve(table: Result, measure: Callable[[Result], Result], unit: str | 
         result = measure(
             as_series(curves[()], given.unit, _reduced(curves[()], reducer_called("mean"), False, False, True).observed)
         )
+        if all(cell.about["label"].isdigit() for cell in curves[()]):  # Years go by their numbers.
+            result = result.but(
+                rows=tuple(row.model_copy(update={"label": row.label.removesuffix("-01-01")}) for row in result.rows)
+            )
         return result.but(payload=_as_table((), [_cell_of((), result).noting(note=result.note)], unit).result().payload)
     cells, facts = [], {}
     for keys, curve in curves.items():

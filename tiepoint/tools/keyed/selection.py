@@ -70,9 +70,10 @@ def rank_rows(table: Result, top: Annotated[int, Field(ge=1)] | None = None, low
     last = leaders[-1]
     close = [cell for cell in others if (cell.low <= last.high if lowest else cell.high >= last.low)]
     hidden = [one for one in others if one not in close and (one.least < last.low if lowest else one.most > last.high)]
-    note = (
-        f"The {'lowest' if lowest else 'highest'} is {_label(ranked[0])} ({amount(ranked[0].value or 0, given.unit)}). "
-    )
+    end, first = "lowest" if lowest else "highest", amount(ranked[0].value or 0, given.unit)
+    note = f"The {end} is {_label(ranked[0])} ({first}). "
+    if not close and not leaders[1:]:  # The value names it already.
+        note = f"At {first}, it is the {end} of {len(ranked):,}. "
     if close:
         note += f"Within the range of {_label(last)}: {listed(map(_label, close), most=5)}. "
     if hidden:
@@ -154,6 +155,13 @@ def rows_as_table(measured: Result, key: str) -> Result:
     """What another tool gave, with its rows under a key and its value as their total."""
     rows = (Cell.exact((row.label,), row.value, **(row.model_extra or {})) for row in measured.rows)
     return Keyed((key,), [*rows, Cell.of((ALL,), measured)], unit=measured.unit).result(note=measured.note)
+
+
+@tool(gives=_like_the_table, needs_rows=False)
+def under_key(table: Result, key: str) -> Result:
+    """The same table, with another name for its first key."""
+    given = Keyed.of(table)
+    return given.but(keys=(key, *given.keys[1:])).result()
 
 
 @tool(gives=_like_the_table)
