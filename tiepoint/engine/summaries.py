@@ -4,7 +4,7 @@ import math
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +23,6 @@ PERCENTILES = (1, 5, 25, 50, 75, 95, 99)
 _LOWEST, _HIGHEST = np.finfo(np.float32).min, np.finfo(np.float32).max
 
 
-@lru_cache(maxsize=64)
 def stride_for(used: Box, dates: int = 1) -> int:
     """For one of so many `dates`. Those of a long series share a budget, and keep part of the usual lattice."""
     stride = max(1, math.ceil(math.sqrt(used.size / SAMPLE_PIXELS)))

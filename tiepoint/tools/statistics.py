@@ -135,44 +135,47 @@ def statistic_of(call: Call) -> Layer:
     return value.but(times=layer.times, is_change=is_change)
 
 
-class Reading(NamedTuple):
-    value: float
-    low: float
-    high: float
-    observed: float
+def values_of(partial: Partial, call: Call) -> list[float]:
+    """Under each reading. NaN where that holds no pixel."""
+    statistic, percentile = call.params["statistic"], call.params["percentile"]
+    return [float(one.value(statistic, percentile)) if one.count else math.nan for one in partial.readings]
 
 
-def reading_of(partial: Partial, whole: float, call: Call) -> Reading | None:
-    """None where nothing was observed."""
-    statistic, best = call.params["statistic"], partial.readings[0]
-    seen, excluded, _ = partial.ground.tolist()
-    if not best.count and statistic in SUMS and excluded:
-        high = max((tally.value(statistic) for tally in partial.readings if tally.count), default=0)
-        return Reading(0.0, 0.0, float(high), 1.0 if excluded >= whole * 0.999 else excluded / whole)
-    if not best.count:
-        return None
-    values = [float(tally.value(statistic, call.params["percentile"])) for tally in partial.readings if tally.count]
+def readings_of(values: Floats, ground: Floats, whole: Floats, call: Call) -> Floats:
+    """The value, low, high and observed share of several groups, from their `values_of` and their `ground`.
+
+    The groups run along the last axis. The value is NaN where nothing was observed.
+    """
+    statistic, (seen, excluded, _) = call.params["statistic"], ground
     # Half of a pixel's tolerance is taken as the bias that averaging does not remove.
     moves = statistic in ("mean", "median", "percentile", "min", "max", "mode")
     bias = call.layer("layer").tolerance / (1 if statistic in ("min", "max") else 2) if moves else 0
-    # Ground that is known to lie outside `within` adds nothing to a sum, and so was observed for it.
-    observed = (seen + excluded) / whole if statistic in SUMS else seen / (whole - excluded)
-    return Reading(values[0], min(values) - bias, max(values) + bias, min(1.0, round(float(observed), 9)))
+    value, low, high = values[0], np.fmin.reduce(values) - bias, np.fmax.reduce(values) + bias
+    with np.errstate(all="ignore"):
+        # Ground that is known to lie outside `within` adds nothing to a sum, and so was observed for it.
+        observed = ((seen + excluded) / whole if statistic in SUMS else seen / (whole - excluded)).round(9)
+        found = np.array([value, low, high, np.where(seen > 0, np.minimum(observed, 1), 0)])
+        if statistic in SUMS and (is_nil := (seen == 0) & (excluded > 0)).any():
+            share, zeros = np.where(excluded >= whole * 0.999, 1, excluded / whole), np.zeros(len(whole))
+            found = np.where(is_nil, [zeros, zeros, np.nan_to_num(high), share], found)
+    return found
 
 
 def measured(partial: Partial, whole: float, call: Call) -> Result:
-    best = partial.readings[0]
-    if (found := reading_of(partial, whole, call)) is None:
+    best, values = partial.readings[0], np.array(values_of(partial, call))
+    found = readings_of(values[:, None], partial.ground[:, None], np.array([whole]), call)
+    value, low, high, observed = found.ravel().tolist()
+    if not best.count and math.isnan(value):
         facts = {"pixels": 0, "excluded": partial.ground[1] / whole if whole else 0}
         return Result(unit=call.layer("layer").unit, observed=0, facts=facts)
     plain = ("mean", "std", "min", "max")
     way = BOUNDS.get(call.params["statistic"])
     bound = {"at_least" if way > 0 else "at_most": 1.0} if way else {}
     return Result(
-        value=found.value,
+        value=value,
         unit=statistic_of(call).unit,
-        range=Range(low=found.low, high=found.high),
-        observed=found.observed,
+        range=Range(low=low, high=high),
+        observed=observed,
         facts={"pixels": best.count, **{name: best.value(name) for name in plain}} | modes_of(best, call) | bound
         if best.count
         else {},

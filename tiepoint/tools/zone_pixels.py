@@ -1,6 +1,6 @@
 """A window's zones as runs of pixels, so that each date of a series is summed for all of them at once."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple, Self
@@ -11,17 +11,66 @@ from numpy.typing import NDArray
 from tiepoint.contracts.call import Pixels, Window
 from tiepoint.contracts.geodesy import Floats
 from tiepoint.sources.vectors.zones import Zones
-from tiepoint.tools.statistics import Partial, Tally
+from tiepoint.tools.statistics import SUMS, Partial, Tally
 from tiepoint.tools.zones import EVERY_ZONE, zone_cells
 
 Indices = NDArray[np.intp]
 
 _DEEPEST, _SMALL_WINDOW = 8, 256**2
 _STRIP_PIXELS = 2**17
-_ONE_BIN = np.zeros(1, np.int32)
 _ALL, _NONE = 0, -1
 """As the owner of a pixel: all the zones together, and no zone."""
 _JOINED_BY: dict[str, np.ufunc] = {"min": np.minimum, "max": np.maximum}
+_NOTHING = {"min": np.inf, "max": -np.inf}
+
+
+@dataclass
+class ZoneSums:
+    """What `statistics.gathered` gives, for many zones at once, as far as one statistic without bins needs it."""
+
+    statistic: str
+    zones: Indices
+    sums: Floats
+    """Reading × (weight, total, and whatever more the statistic needs) × zone."""
+    ground: Floats
+    """(Observed, excluded, on the grid) × zone."""
+    is_complete: bool = False
+    """Each zone's place is its own number, and all together come last."""
+
+    @classmethod
+    def of(cls, partials: Mapping[int, Partial], statistic: str) -> Self:
+        def sums(tally: Tally) -> tuple[float, ...]:
+            more = {"std": tally.squares, "min": tally.low, "max": tally.high, "count": tally.count}
+            return tally.weight.item(), tally.total.item(), more.get(statistic, 0)
+
+        each = np.array([list(map(sums, one.readings)) for one in partials.values()])
+        ground = np.array([one.ground for one in partials.values()])
+        return cls(statistic, np.array(list(partials)), np.moveaxis(each, 0, -1), ground.T)
+
+    def complete(self, count: int) -> "ZoneSums":
+        """With a place for at least so many zones."""
+        if self.is_complete and len(self.zones) > count:
+            return self
+        count = max(count, self.zones.max() + 1)
+        sums, ground = np.zeros((*self.sums.shape[:2], count + 1)), np.zeros((3, count + 1))
+        sums[:, 2] = _NOTHING.get(self.statistic, 0)
+        sums[..., self.zones], ground[:, self.zones] = self.sums, self.ground
+        return ZoneSums(self.statistic, np.append(np.arange(count), EVERY_ZONE), sums, ground, is_complete=True)
+
+    def __add__(self, other: "ZoneSums") -> "ZoneSums":
+        total, at = self.complete(other.zones.max() + 1), other.zones
+        total.sums[:, :2, at] += other.sums[:, :2]
+        total.sums[:, 2, at] = _JOINED_BY.get(self.statistic, np.add)(total.sums[:, 2, at], other.sums[:, 2])
+        total.ground[:, at] += other.ground
+        return total
+
+    def values(self) -> Floats:
+        """Reading × zone, as `statistics.values_of`."""
+        weight, total, more = self.sums.swapaxes(0, 1)
+        with np.errstate(all="ignore"):
+            mean = total / weight
+            made = {"mean": mean, "std": np.sqrt((more / weight - mean**2).clip(0)), **dict.fromkeys(SUMS, total)}
+        return np.where(weight > 0, made.get(self.statistic, more), np.nan)
 
 
 class _Strip(NamedTuple):
@@ -42,15 +91,15 @@ class _Strip(NamedTuple):
         return sums
 
     def tally(self, values: Pixels, chosen: NDArray[np.bool_], statistic: str) -> list[NDArray[Any]]:
-        """For each run: its weight, total, count and area, and whatever more the statistic needs."""
+        """For each run: its area, weight and total, and whatever more the statistic needs."""
         # A number's bits times one or zero: `where` takes three times as long.
         counted = (values.view(np.int32) * chosen).view(np.float32)
         weighted, weight = counted * self.weight, self.sums(self.weight * chosen)
-        area = weight if self.area is self.weight else self.sums(self.area * chosen)
-        columns = [weight, self.sums(weighted), np.add.reduceat(chosen, self.starts, dtype=np.int32), area]
+        columns = [weight if self.area is self.weight else self.sums(self.area * chosen), weight, self.sums(weighted)]
         if join := _JOINED_BY.get(statistic):
-            nothing = np.float32("inf" if statistic == "min" else "-inf")
-            return [*columns, join.reduceat(np.where(chosen, values, nothing), self.starts)]
+            return [*columns, join.reduceat(np.where(chosen, values, np.float32(_NOTHING[statistic])), self.starts)]
+        if statistic == "count":
+            return [*columns, np.add.reduceat(chosen, self.starts, dtype=np.int32)]
         return [*columns, self.sums(weighted * counted)] if statistic == "std" else columns
 
 
@@ -101,8 +150,8 @@ class ZonePixels:
             found += strips(places, owner, parts, False)
         return cls(names, found) if cells else None
 
-    def partials(self, layer: Pixels, within: Pixels | None, statistic: str) -> dict[int, Partial]:
-        """What `statistics.gathered` gives of each zone, as far as this statistic needs it. The rasters are flat."""
+    def sums(self, layer: Pixels, within: Pixels | None, statistic: str) -> ZoneSums:
+        """The rasters are flat."""
         tallies, left_out = [], []
         for strip in self.strips:
             values = layer[strip.places]
@@ -112,20 +161,16 @@ class ZonePixels:
                 places = [seen & (grades > cut) for cut in (0.5, 0.9, 0.1)]
                 left_out.append(strip.sums(strip.area * (grades < 0.5)))
             tallies.append([strip.tally(values, place, statistic) for place in places])
-        readings, observed = zip(*(self._tallies(each, statistic) for each in zip(*tallies, strict=True)), strict=True)
+        readings = np.array([self._tallies(each, statistic) for each in zip(*tallies, strict=True)])
         excluded = self._by_zone(left_out) if left_out else np.zeros(len(self.zones))
-        ground = np.stack([observed[0], excluded, self._whole], axis=1)
-        return dict(zip(self.zones, map(Partial, zip(*readings, strict=True), ground), strict=True))
+        ground = np.array([readings[0, 0], excluded, self._whole])
+        return ZoneSums(statistic, np.array(self.zones), readings[:, 1:], ground)
 
-    def _tallies(self, of_strips: tuple[list[NDArray[Any]], ...], statistic: str) -> tuple[list[Tally], Floats]:
-        """And the area that each covers."""
-        columns = list(zip(*of_strips, strict=True))
-        weight, total, count, area = map(self._by_zone, columns[:4])
-        more = dict.fromkeys(("std", "min", "max"), np.full(len(self.zones), np.nan))
-        if statistic in more:
-            more[statistic] = self._by_zone(columns[4], _JOINED_BY.get(statistic, np.add))
-        rest = (column.tolist() for column in (more["std"], count, more["min"], more["max"]))
-        return [Tally(_ONE_BIN, *fields) for fields in zip(weight[:, None], total[:, None], *rest, strict=True)], area
+    def _tallies(self, of_strips: tuple[list[NDArray[Any]], ...], statistic: str) -> list[Floats]:
+        area, weight, total, *more = zip(*of_strips, strict=True)
+        last = self._by_zone(more[0], _JOINED_BY.get(statistic, np.add)) if more else np.zeros(len(self.zones))
+        weights = self._by_zone(weight)
+        return [weights if area[0] is weight[0] else self._by_zone(area), weights, self._by_zone(total), last]
 
     @cached_property
     def _whole(self) -> Floats:

@@ -1,18 +1,23 @@
 """A keyed table, and how it travels between steps as a `Result`."""
 
 import math
-from collections.abc import Iterable, Sequence
+from base64 import b64decode, b64encode
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import islice
-from typing import Any, Literal, NamedTuple, get_args
+from itertools import chain, compress, repeat
+from operator import itemgetter
+from typing import Any, Literal, NamedTuple, cast, get_args
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic_core import from_json, to_json
 
 from tiepoint.contracts import limits
 from tiepoint.contracts.calendar import Per
 from tiepoint.contracts.call import Call
 from tiepoint.contracts.errors import Refusal
+from tiepoint.contracts.geodesy import Floats
 from tiepoint.contracts.gives import merged
 from tiepoint.contracts.long_tables import FIRST_ROWS, LISTERS, UNLISTED
 from tiepoint.contracts.verdicts import CANNOT_TELL, TOO_CLOSE
@@ -81,6 +86,99 @@ class Cell(NamedTuple):
         return tuple.__new__(Cell, (keys, *self[1:-1], self.about | about))
 
 
+_NUMBERS = Cell._fields[1:-1]
+_MAY_BE_NONE = ("value", "observed")
+UNSAID: Any = object()
+"""In a column of what is noted: nothing, for this cell."""
+
+
+@dataclass(frozen=True, eq=False)
+class Columns(Sequence[Cell]):
+    """Cells as arrays, so that a table of zones by dates is stored, joined and sorted without making each of them."""
+
+    keys: list[tuple[str, ...]]
+    numbers: Floats
+    """A row for each of a cell's numbers, with NaN for None."""
+    about: dict[str, list[Any]]
+
+    @classmethod
+    def of(cls, cells: Sequence[Cell]) -> "Columns":
+        if isinstance(cells, Columns):
+            return cells
+        keys, *numbers, abouts = zip(*cells, strict=True) if cells else [()] * len(Cell._fields)
+        about = {name: [one.get(name, UNSAID) for one in abouts] for name in dict.fromkeys(chain(*abouts))}
+        return cls(list(keys), np.array(numbers, float), about)
+
+    @classmethod
+    def joined(cls, parts: Sequence[Sequence[Cell]]) -> "Columns":
+        if not any(isinstance(part, Columns) for part in parts):
+            return cls.of(list(chain(*parts)))
+        each = list(map(cls.of, parts))
+        about = {
+            name: list(chain(*(one.noted(name, UNSAID) for one in each)))
+            for name in dict.fromkeys(chain(*(one.about for one in each)))
+        }
+        return cls(list(chain(*(one.keys for one in each))), np.hstack([one.numbers for one in each]), about)
+
+    @classmethod
+    def stored(cls, text: str, numbers: str) -> "Columns":
+        keys, about, unsaid = from_json(text)
+        for name, places in unsaid.items():
+            for place in places:
+                about[name][place] = UNSAID
+        values = np.frombuffer(b64decode(numbers), "<f8").reshape(len(_NUMBERS), -1)
+        return cls(list(zip(*keys, strict=True)) if keys else [()] * values.shape[1], values, about)
+
+    def as_text(self) -> tuple[str, str]:
+        """What `stored` takes."""
+        about, unsaid = dict(self.about), {}
+        for name, values in self.about.items():
+            if UNSAID in values:
+                unsaid[name] = [place for place, value in enumerate(values) if value is UNSAID]
+                about[name] = [None if value is UNSAID else value for value in values]
+        keys = [list(map(itemgetter(place), self.keys)) for place in range(len(self.keys[0]) if self.keys else 0)]
+        return to_json([keys, about, unsaid]).decode(), b64encode(self.numbers.astype("<f8").tobytes()).decode()
+
+    def column(self, name: str) -> Floats:
+        numbers: Floats = self.numbers[_NUMBERS.index(name)]
+        return numbers
+
+    def noted(self, name: str, otherwise: Any = None) -> list[Any]:
+        if (values := self.about.get(name)) is None:
+            return [otherwise] * len(self)
+        return [otherwise if value is UNSAID else value for value in values] if UNSAID in values else values
+
+    def noting(self, **about: list[Any]) -> "Columns":
+        return Columns(self.keys, self.numbers, self.about | about)
+
+    def at(self, places: NDArray[np.intp]) -> "Columns":
+        order = places.tolist()
+        keys, *about = (list(map(values.__getitem__, order)) for values in (self.keys, *self.about.values()))
+        return Columns(keys, self.numbers[:, places], dict(zip(self.about, about, strict=True)))
+
+    @cached_property
+    def _cells(self) -> list[Cell]:
+        numbers = self.numbers.tolist()
+        for name in _MAY_BE_NONE:
+            for place in np.flatnonzero(np.isnan(self.column(name))).tolist():
+                numbers[_NUMBERS.index(name)][place] = None
+        abouts: list[dict[str, Any]] = [{} for _ in self.keys]
+        for name, values in self.about.items():
+            for about, value in zip(abouts, values, strict=True):
+                if value is not UNSAID:
+                    about[name] = value
+        return list(map(tuple.__new__, repeat(Cell), zip(self.keys, *numbers, abouts, strict=True)))
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(self._cells)
+
+    def __getitem__(self, place: Any) -> Any:
+        return self._cells[place]
+
+
 @dataclass(frozen=True)
 class Keyed:
     keys: tuple[str, ...]
@@ -91,9 +189,9 @@ class Keyed:
     @classmethod
     def of(cls, result: Result) -> "Keyed":
         """What another tool gave is one value or, if its rows are of features, a table of zones."""
-        if isinstance(result.payload, dict) and isinstance(text := result.payload.get("keyed"), str):
-            keys, kind, unit, cells = from_json(text)
-            return cls(tuple(keys), [Cell._make((tuple(cell[0]), *cell[1:])) for cell in cells], kind, unit)
+        if isinstance(result.payload, dict) and isinstance(stored := result.payload.get("keyed"), list):
+            keys, kind, unit, *cells = cast(list[Any], stored)
+            return cls(tuple(keys), Columns.stored(*cells), kind, unit)
         if not result.rows or not all(hasattr(row, "feature") for row in result.rows):
             kinds: Any = {str: "text", bool: "truth"}
             return cls((), [Cell.of((), result)], kinds.get(type(result.value), "number"), result.unit)
@@ -109,11 +207,21 @@ class Keyed:
         """Without the totals."""
         return [cell for cell in self.cells if ALL not in cell.keys]
 
-    @property
+    @cached_property
+    def columns(self) -> Columns:
+        return Columns.of(self.cells)
+
+    @cached_property
+    def _is_row(self) -> NDArray[np.bool_]:
+        return np.array([ALL not in keys for keys in self.columns.keys], bool)
+
+    @cached_property
     def single(self) -> Cell | None:
         """The total of everything, or the only row."""
-        totals = [cell for cell in self.cells if cell.keys.count(ALL) == len(cell.keys)]
-        return next(iter(totals), self.rows[0] if len(self.rows) == 1 else None)
+        keys = self.columns.keys
+        totals = [at for at in np.flatnonzero(~self._is_row).tolist() if keys[at].count(ALL) == len(keys[at])]
+        places = np.array(totals[:1] or ([0] if keys[:1] == [()] else np.flatnonzero(self._is_row)), np.intp)
+        return self.columns.at(places)[0] if len(places) == 1 else None
 
     @property
     def time_key(self) -> int | None:
@@ -148,7 +256,8 @@ class Keyed:
 
     def shown(self, most: int | None = None) -> tuple[Row, ...]:
         """Rows that a filter left out for want of being seen are named in its note, and not listed."""
-        return tuple(islice((self._row(cell) for cell in self.rows if self.keys and cell.kept != NO), most))
+        places = np.flatnonzero(self._is_row & (self.columns.column("kept") != NO))[:most]
+        return tuple(map(self._row, self.columns.at(places))) if self.keys else ()
 
     def _row(self, cell: Cell) -> Row:
         said, is_number = self.said(cell), self.kind == "number" and cell.value is not None
@@ -173,16 +282,14 @@ class Keyed:
         """Unless it `is_listed`, a long table's later rows are made only when something needs them."""
         if len(self.cells) > limits.TABLE_ROWS:
             raise Refusal("limit.rows", f"The table would have over {limits.TABLE_ROWS:,} rows, the limit.")
-        single, seen = self.single, [cell.observed for cell in self.rows if cell.observed is not None]
-        unlisted = {} if is_listed or len(self.rows) <= FIRST_ROWS else {UNLISTED: "keyed"}
+        single, seen = self.single, self.columns.column("observed")[self._is_row]
+        unlisted = {} if is_listed or len(seen) <= FIRST_ROWS else {UNLISTED: "keyed"}
+        seen = seen[~np.isnan(seen)]
         result = Result(
             unit=self.unit,
-            observed=single.observed if single else sum(seen) / len(seen) if seen else None,
+            observed=single.observed if single else float(seen.mean()) if seen.size else None,
             rows=self.shown(FIRST_ROWS if unlisted else None),
-            payload={
-                "keyed": to_json([self.keys, self.kind, self.unit, list(map(tuple, self.cells))]).decode(),
-                **unlisted,
-            },
+            payload={"keyed": [list(self.keys), self.kind, self.unit, *self.columns.as_text()], **unlisted},
         )
         if single:
             is_ranged = self.kind == "number" and single.value is not None and math.isfinite(single.low + single.high)
@@ -193,16 +300,16 @@ class Keyed:
         return result.but(**{"note": self._note(), **changes})
 
     def _note(self) -> str | None:
-        rows, single = self.rows, self.single
-        if self.kind == "truth" and len(rows) > 1:
+        rows, single = int(self._is_row.sum()), self.single
+        if self.kind == "truth" and rows > 1:
             by_verdict: dict[str, list[str]] = {}
             for row in self.shown():
                 by_verdict.setdefault(getattr(row, "verdict", ""), []).append(row.label)
             return " ".join(f"{verdict.capitalize()}: {listed(labels)}." for verdict, labels in by_verdict.items())
-        if len(rows) > 1:
-            partial = sum(bool(cell.about.get("partial")) for cell in rows)
+        if rows > 1:
+            partial = sum(map(bool, compress(self.columns.noted("partial"), self._is_row.tolist())))
             whole = (
-                f"That is for all together; the table has {len(rows):,} rows. "
+                f"That is for all together; the table has {rows:,} rows. "
                 if single and single.value is not None
                 else ""
             )

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterator
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
 import numpy as np
 import shapely
@@ -15,16 +15,17 @@ from tiepoint.contracts.geodesy import Floats
 from tiepoint.contracts.needs import Calibrated, Holds, Located, OneBand, Overlapping, Scaled, on_one_grid
 from tiepoint.contracts.tool import tool
 from tiepoint.sources.vectors.zones import Zones, zones_on
-from tiepoint.state import CONTINUOUS, Grid, Layer, Result, Vector
+from tiepoint.state import CONTINUOUS, YES, Grid, Layer, Result, Vector
 from tiepoint.tools import areas, statistics
 from tiepoint.tools.ground import asked_about, region_of, summed_by, weights
-from tiepoint.tools.keyed.cells import ALL, WHOLE, Cell, Keyed, derived, distinct
+from tiepoint.tools.keyed.cells import ALL, UNSAID, WHOLE, Cell, Columns, Keyed, derived, distinct
 from tiepoint.tools.keyed.features import zone_names
-from tiepoint.tools.zone_pixels import ZonePixels
+from tiepoint.tools.zone_pixels import ZonePixels, ZoneSums
 from tiepoint.tools.zones import EVERY_ZONE, merge_by_key, zone_cells
 
 Group = tuple[int, int | None]
 """A zone's place, and a class's code or None for all classes."""
+Totals = dict[Group, statistics.Partial] | ZoneSums
 Percent = Literal["of group", "of zone", "of all classes"] | None
 PIXELS = "pixels"
 _GROUPS = [Holds("within", "mask"), Holds("classes", "class")]
@@ -87,35 +88,53 @@ def _parts_in(shapes: tuple[Any, ...], outline: Any) -> Floats:
     return parts
 
 
-def _table(call: Call, layer: Layer, reached: dict[Group, float], cell_of: Callable[[Group, float], Cell]) -> Keyed:
-    """`cell_of` is given a group, and the square metres that its zone has in all, on the grid or off it."""
-    zones, classes = _zones(call, layer.raster_grid), call.optional("classes")
-    wholes = {EVERY_ZONE: asked_about(call, reached.get((EVERY_ZONE, None), 0.0))}
-    names: dict[int, tuple[str, ...]] = {}
-    if zones:
-        vector: Any = call.layer("zones").data
-        region = region_of(call)
-        asked = zones.areas if not region else _inside(zones, region, layer.raster_grid)
-        for zone, label in enumerate(zones.labels if call.params["merged"] else zone_names(vector)):
-            on_grid, ground = reached.get((zone, None), 0.0), 0.0 if call.params["to_edge"] else float(asked[zone])
-            wholes[zone], names[zone] = ground if ground * WHOLE > on_grid else on_grid, (label,)
-        beyond = sum(wholes[zone] - reached.get((zone, None), 0.0) for zone in names)
-        wholes[EVERY_ZONE] = reached.get((EVERY_ZONE, None), 0.0) + beyond
-    names[EVERY_ZONE] = (ALL,) * bool(zones)
-    codes: dict[int, list[int]] = {}
+class _Zoning(NamedTuple):
+    """Of each zone and, last, of all together."""
+
+    keys: list[tuple[str, ...]]
+    wholes: Floats
+    """The square metres that it has in all, on the grid or off it."""
+    about: dict[str, list[Any]]
+    """Of the zones alone."""
+
+
+def _zoning(call: Call, layer: Layer, on_grid: Floats) -> _Zoning:
+    if not (zones := _zones(call, layer.raster_grid)):
+        return _Zoning([()], np.array([asked_about(call, float(on_grid[EVERY_ZONE]))]), {})
+    vector: Any = call.layer("zones").data
+    region, reached = region_of(call), on_grid[:EVERY_ZONE]
+    asked = zones.areas if not region else _inside(zones, region, layer.raster_grid)
+    wholes = reached if call.params["to_edge"] else np.where(asked * WHOLE > reached, asked, reached)
+    about = {"covered": np.divide(reached, wholes, out=np.zeros(len(wholes)), where=wholes > 0).tolist()}
+    about |= {} if call.params["merged"] else {"feature": zones.positions}
+    labels = zones.labels if call.params["merged"] else zone_names(vector)
+    return _Zoning([*zip(labels), (ALL,)], np.append(wholes, on_grid[EVERY_ZONE] + (wholes - reached).sum()), about)
+
+
+def _count_of_zones(call: Call, layer: Layer) -> int:
+    zones = _zones(call, layer.raster_grid)
+    return len(zones.areas) if zones else 0
+
+
+def _zoning_of(call: Call, layer: Layer, reached: dict[Group, float]) -> _Zoning:
+    zones = (*range(_count_of_zones(call, layer)), EVERY_ZONE)
+    return _zoning(call, layer, np.array([reached.get((zone, None), 0.0) for zone in zones]))
+
+
+def _table(call: Call, zoning: _Zoning, reached: dict[Group, float], cell_of: Callable[[Group, float], Cell]) -> Keyed:
+    """`cell_of` is given a group, and the square metres that its zone has in all."""
+    classes, codes = call.optional("classes"), dict[int, list[int]]()
     for zone, code in sorted((zone, code) for (zone, code), ground in reached.items() if code is not None and ground):
         codes.setdefault(zone, []).append(code)
     cells = []
-    for zone, keys in names.items():
-        about: dict[str, Any] = {}
-        if zones and zone != EVERY_ZONE:
-            about = {"covered": reached.get((zone, None), 0.0) / wholes[zone] if wholes[zone] else 0.0}
-            about |= {} if call.params["merged"] else {"feature": zones.positions[zone]}
-        total = cell_of((zone, None), wholes[zone])
+    for zone in (*range(len(zoning.keys) - 1), EVERY_ZONE):
+        keys, whole = zoning.keys[zone], zoning.wholes.item(zone)
+        about = {name: values[zone] for name, values in zoning.about.items() if zone != EVERY_ZONE}
+        total = cell_of((zone, None), whole)
         about["partial"] = (total.observed or 0) < WHOLE
         labels = distinct(classes.classes.get(code, f"class {code}") for code in codes.get(zone, ())) if classes else []
         for code, label in zip(codes.get(zone, ()), labels, strict=True):
-            cell = cell_of((zone, code), wholes[zone])
+            cell = cell_of((zone, code), whole)
             cells += [cell.under((*keys, label), **about, code=code)] * cell.about.get("is_row", True)
         cells.append(total.under((*keys, ALL) if classes else keys, **about))
     return Keyed(tuple(call.params["key_names"]), cells)
@@ -179,7 +198,8 @@ def _finish_areas(totals: dict[Group, Floats], call: Call) -> Result:
         share = {} if percent or not zone.value else {"percent": 100 * own.facts["best_m2"] / zone.facts["best_m2"]}
         return cell.noting(is_row=bool(own.value), **share)
 
-    table = _table(call, call.layer("mask"), {group: float(sums[-1]) for group, sums in totals.items()}, cell_of)
+    reached = {group: float(sums[-1]) for group, sums in totals.items()}
+    table = _table(call, _zoning_of(call, call.layer("mask"), reached), reached, cell_of)
     return table.but(unit=unit).result(is_listed=False)
 
 
@@ -241,28 +261,55 @@ def areas_by(
     return sums
 
 
-def statistic_cell(cell: Cell, statistic: str) -> Cell:
-    if statistic in statistics.SUMS and (cell.observed or 0) < WHOLE:
-        return cell._replace(least=max(0, cell.low), most=math.inf)
-    return cell.bounding(statistics.BOUNDS.get(statistic, 0))
+def _statistic_cells(readings: Floats, statistic: str) -> Columns:
+    """From `statistics.readings_of`, with what the ground that was not seen could do to each."""
+    value, low, high, observed = readings
+    is_known, way = ~np.isnan(value), statistics.BOUNDS.get(statistic, 0)
+    low, high, is_partial = np.where(is_known, low, -np.inf), np.where(is_known, high, np.inf), observed < WHOLE
+    is_sum = statistic in statistics.SUMS
+    least = np.where(is_partial, low.clip(0) if is_sum else -np.inf if way < 0 else low, low)
+    most = np.where(is_partial & (is_sum or way > 0), np.inf, high)
+    numbers = np.array([value, low, high, least, most, observed, np.full(len(value), YES)])
+    return Columns([()] * len(value), numbers, {})
 
 
 @tool(gives=lambda call: call.layer("measured"))
 def sum_as_table(measured: Result) -> Result:
     """What `statistic` added up, as a lower bound if some of the ground was not seen."""
-    return Keyed((), [statistic_cell(Cell.of((), measured), "sum")], unit=measured.unit).result()
+    cell = Cell.of((), measured)
+    readings = np.array([[cell.value], [cell.low], [cell.high], [cell.observed or 0]], float)
+    return Keyed((), _statistic_cells(readings, "sum"), unit=measured.unit).result()
 
 
-def _finish_statistics(totals: dict[Group, statistics.Partial], call: Call) -> Result:
-    def cell_of(group: Group, whole: float) -> Cell:
-        ground = reached.get(group)
-        found = statistics.reading_of(totals[group], whole if group[1] is None else ground, call) if ground else None
-        return statistic_cell(Cell((), *found[:3], *found[1:]) if found else Cell(observed=0.0), statistic)
+def _by_zone_alone(totals: ZoneSums, call: Call) -> Keyed:
+    """With no step for each zone, since a series has a table of them for every date."""
+    layer = call.layer("layer")
+    totals = totals.complete(_count_of_zones(call, layer))
+    zoning = _zoning(call, layer, totals.ground[-1])
+    readings = statistics.readings_of(totals.values(), totals.ground, zoning.wholes, call)
+    cells = _statistic_cells(readings, totals.statistic)
+    about = {name: [*values, UNSAID] for name, values in zoning.about.items()}
+    about["partial"] = (cells.column("observed") < WHOLE).tolist()
+    return Keyed(tuple(call.params["key_names"]), Columns(zoning.keys, cells.numbers, about))
 
-    statistic = call.params["statistic"]
+
+def _by_group(totals: dict[Group, statistics.Partial], call: Call) -> Keyed:
     reached = {group: partial.ground.item(-1) for group, partial in totals.items()}
-    table, whole = _table(call, call.layer("layer"), reached, cell_of), totals.get((EVERY_ZONE, None))
-    facts = statistics.modes_of(whole.readings[0], call) if whole else {}
+    zoning = _zoning_of(call, call.layer("layer"), reached)
+    values = np.array([statistics.values_of(partial, call) for partial in totals.values()]).T
+    ground = np.array([partial.ground for partial in totals.values()]).T
+    wholes = np.array([zoning.wholes[zone] if code is None else own for (zone, code), own in reached.items()])
+    readings = np.hstack([statistics.readings_of(values, ground, wholes, call), [[np.nan], [0], [0], [0]]])
+    *cells, unseen = _statistic_cells(readings, call.params["statistic"])
+    found = dict(zip(totals, cells, strict=True))
+    return _table(call, zoning, reached, lambda group, _: found.get(group, unseen))
+
+
+def _finish_statistics(totals: Totals, call: Call) -> Result:
+    if isinstance(totals, ZoneSums):
+        table, facts = _by_zone_alone(totals, call), {}
+    else:
+        table, facts = _by_group(totals, call), statistics.modes_of(totals[EVERY_ZONE, None].readings[0], call)
     return table.but(unit=statistics.statistic_of(call).unit).result(is_listed=False, facts=facts)
 
 
@@ -277,7 +324,7 @@ def _finish_statistics(totals: dict[Group, statistics.Partial], call: Call) -> R
         Overlapping("layer", "zones"),
     ],
     gives=statistics.statistic_of,
-    merge=merge_by_key,
+    merge=lambda total, more: total + more if isinstance(total, ZoneSums) else merge_by_key(total, more),
     finish=_finish_statistics,
     cost=12,
     lossy=True,
@@ -293,18 +340,18 @@ def statistics_by(
     within: Pixels | None = None,
     merged: bool = False,
     to_edge: bool = False,
-) -> dict[Group, statistics.Partial]:
+) -> Totals:
     """As `statistic`, for each of the `zones`, of the `classes`, or of both, which are as for `areas_by`."""
     values, ground = layer[0, 0], weights(window)
     # Counts are summed by the part of each pixel, and not by its area.
     weight = summed_by(window, statistic) if statistic in statistics.SUMS else ground
-    if classes is None and statistic in statistics.WITHOUT_BINS and (zoned := _zone_pixels(window, ground, weight)):
-        flat, limits = values.ravel(), None if within is None else within[0, 0].ravel()
-        return {(zone, None): one for zone, one in zoned.partials(flat, limits, statistic).items()}
+    is_by_zone_alone = zones and classes is None and statistic in statistics.WITHOUT_BINS
+    if is_by_zone_alone and (zoned := _zone_pixels(window, ground, weight)):
+        return zoned.sums(values.ravel(), None if within is None else within[0, 0].ravel(), statistic)
     partials = {}
     for group, pixels, chosen, part in _groups(window, classes):
         area = (ground[pixels] * part)[chosen]
         own = area if weight is ground else (weight[pixels] * part)[chosen]
         grades = None if within is None else within[0, 0][pixels][chosen]
         partials[group] = statistics.gathered(values[pixels][chosen], area, own, statistic, grades, None)
-    return partials
+    return ZoneSums.of({zone: one for (zone, _), one in partials.items()}, statistic) if is_by_zone_alone else partials

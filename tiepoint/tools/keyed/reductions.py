@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from datetime import date
 from itertools import pairwise, product
 from typing import Annotated, Any, Literal
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from tiepoint.contracts import units
@@ -19,7 +21,7 @@ from tiepoint.contracts.words import amount, listed
 from tiepoint.queries.reducers import Along, Reducer, reducer_called, unit_after
 from tiepoint.state import YES, Layer, Range, Result, Row
 from tiepoint.tools import trends
-from tiepoint.tools.keyed.cells import ALL, TIME_KEYS, Cell, Keyed, derived
+from tiepoint.tools.keyed.cells import ALL, TIME_KEYS, Cell, Columns, Keyed, derived
 
 SLACK_DAYS = 1e-3
 _MOSTLY = 0.75
@@ -46,18 +48,18 @@ def by_date(
     value is the mean of the dates that count.
     """
     tables = [Keyed.of(value) for value in values]
-    best: dict[tuple[str, ...], float] = {}
-    for cell in (cell for table in tables for cell in table.cells):
-        best[cell.keys] = max(best.get(cell.keys, 0), cell.observed or 0)
-    cells = []
-    for (label, start, end), table in zip(dates, tables, strict=True):
-        for cell in table.cells:
-            used = cell.value is not None and (cell.observed is None or cell.observed >= min_observed * best[cell.keys])
-            cells.append(cell.under((*cell.keys, label), start=start, end=end, used=used))
-    if not any(cell.is_used for cell in cells):
+    every = Columns.joined([table.cells for table in tables])
+    curve, observed = _numbered(every.keys), every.column("observed")
+    best = np.zeros(len(every))
+    np.fmax.at(best, curve, observed)
+    used = ~np.isnan(every.column("value")) & ~(observed < min_observed * best[curve])
+    if not used.any():
         raise Refusal("statistical.no_valid_pixels", "There are no valid pixels in the area on any date.")
-    order = {keys: place for place, keys in enumerate(best)}
-    cells.sort(key=lambda cell: order[cell.keys[:-1]])
+    order = np.argsort(curve, kind="stable")
+    on = np.repeat(np.arange(len(dates)), [len(table.cells) for table in tables])[order].tolist()
+    labels, starts, ends = (list(map(column.__getitem__, on)) for column in zip(*dates, strict=True))
+    cells = every.at(order).noting(start=starts, end=ends, used=used[order].tolist())
+    cells = replace(cells, keys=list(map(tuple.__add__, cells.keys, zip(labels))))
     result = Keyed((*tables[0].keys, key), cells, tables[0].kind, tables[0].unit).result(is_listed=False, note=None)
     if tables[0].keys or tables[0].kind != "number" or len(cells) < 2:
         return result
@@ -65,6 +67,12 @@ def by_date(
     left_out = f"; {len(cells) - clear:,} more had too little clear ground" * (clear < len(cells))
     note = f"That is the mean of {clear:,} {key}{'s' * (clear > 1)}{left_out}."
     return result.but(value=mean.value, range=Range(low=mean.low, high=mean.high), note=note)
+
+
+def _numbered(keys: Sequence[tuple[str, ...]]) -> NDArray[np.intp]:
+    """The same number for the same keys, counting up in the order that they first come."""
+    numbers = {one: number for number, one in enumerate(dict.fromkeys(keys))}
+    return np.fromiter(map(numbers.__getitem__, keys), np.intp, len(keys))
 
 
 def _middle(cell: Cell) -> float:
@@ -95,18 +103,20 @@ def _reduced(cells: Sequence[Cell], reducer: Reducer, is_truth: bool, weighted: 
     is_total = reducer.name in ("sum", "count")
     if not cells:
         return Cell.exact((), 0.0 if is_total and not in_time else None)
-    spans = np.array([_span(cell) for cell in cells])
-    days = np.array([_middle(cell) for cell in cells]) if in_time else np.arange(len(cells), dtype=float)
+    *fields, observed, grades, abouts = list(zip(*cells, strict=True))[1:]
+    numbers = dict(zip(Cell._fields[1:], np.array(fields, float), strict=False))
+    starts, ends = (np.array([about.get(end, 0) for about in abouts], float) for end in ("start", "end"))
+    spans, days = ends - starts, (starts + ends) / 2 if in_time else np.arange(len(cells), dtype=float)
     along = Along(
         spans if weighted and spans.all() else np.ones(len(cells)), days, spans if in_time and spans.all() else None
     )
     function = reducer_called("sum") if reducer.name == "count" and is_truth else reducer
-    kept, known = np.array([cell.kept for cell in cells]), np.array([cell.value is not None for cell in cells])
+    kept, known = np.array(grades), ~np.isnan(numbers["value"])
 
     def under(field: str, members: np.ndarray, through_gaps: bool = False) -> float:
         counted = reducer.name == "count" and not is_truth
-        values = np.array([1.0 if counted else getattr(cell, field) for cell in cells], float)
-        values[~members | ~(known | counted | (field in ("least", "most")))] = np.nan
+        members = members if counted or field in ("least", "most") else members & known
+        values = np.where(members, 1.0 if counted else numbers[field], np.nan)
         return (
             0.0
             if is_total and np.isnan(values).all()
@@ -120,7 +130,7 @@ def _reduced(cells: Sequence[Cell], reducer: Reducer, is_truth: bool, weighted: 
 
     if math.isnan(value := under("value", kept > 0.5)):
         return Cell((), least=0, most=1) if reducer.gives == "truth" else Cell()
-    seen = [cell.observed for cell in cells if cell.observed is not None]
+    seen = [share for share in observed if share is not None]
     reduced = Cell((), value, observed=sum(seen) / len(seen) if seen else None)
     if reducer.gives == "item":
         return _with_contenders(
@@ -130,8 +140,9 @@ def _reduced(cells: Sequence[Cell], reducer: Reducer, is_truth: bool, weighted: 
     if reducer.stops_at_gaps and (longest := under("high", kept > 0, through_gaps=True)) > high + SLACK_DAYS:
         high, reduced = longest, reduced.noting(partial=True, is_broken=True)
     # Ground that was not seen can add to a total, and can hold a yes or an extreme. An unseen date is left out.
+    is_wider = (numbers["least"] < numbers["low"]) | (numbers["most"] > numbers["high"])
     is_open = reducer.gives == "truth" or reducer.name in ("min", "max") or (is_total and not in_time)
-    is_open = is_open and (not in_time or any(cell.least < cell.low or cell.most > cell.high for cell in cells))
+    is_open = is_open and (not in_time or bool(is_wider.any()))
     least, most = spread(("least", "most"), (kept == YES, kept >= 0)) if is_open else (low, high)
     least, most = min(least, low), max(most, high)
     if reducer.name == "count" and not in_time:
@@ -182,12 +193,12 @@ def curves_of(table: Keyed) -> tuple[int, dict[tuple[str, ...], list[Cell]]]:
     """The place of the time key, and the cells in order of time for each of the other keys."""
     if (at := table.time_key) is None:
         raise Refusal("query.type", "This takes a table with dates, and was given one without.")
-    curves: dict[tuple[str, ...], list[Cell]] = {}
-    cells = table.with_zeros("class").cells  # A class that is gone on a date has 0 then, and is not merely unseen.
-    for cell in sorted((cell for cell in cells if cell.keys[at] != ALL), key=lambda cell: cell.about["start"]):
-        curves.setdefault(cell.keys[:at] + cell.keys[at + 1 :], []).append(cell.noting(label=cell.keys[at]))
-    order = dict.fromkeys(cell.keys[:at] + cell.keys[at + 1 :] for cell in table.cells)
-    return at, {keys: curves[keys] for keys in order if keys in curves}
+    cells = table.with_zeros("class").columns  # A class that is gone on a date has 0 then, and is not merely unseen.
+    labels, others = [keys[at] for keys in cells.keys], [keys[:at] + keys[at + 1 :] for keys in cells.keys]
+    curve, dated = _numbered(others), np.flatnonzero([label != ALL for label in labels])
+    order = dated[np.lexsort((np.array(cells.noted("start"), float)[dated], curve[dated]))]
+    in_order, firsts = cells.noting(label=labels).at(order), np.flatnonzero(np.diff(curve[order], prepend=-1)).tolist()
+    return at, {others[order[first]]: in_order[first:last] for first, last in pairwise([*firsts, len(order)])}
 
 
 def _of_the_zone(cells: Sequence[Cell]) -> dict[str, object]:
