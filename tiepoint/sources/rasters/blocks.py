@@ -29,7 +29,6 @@ class Blocks:
 
     def __init__(self, file: Any) -> None:
         self._file, self._page = file, file.pages.first
-        self._decode = self._page.decode
 
     @classmethod
     def of(cls, dataset: Any) -> Self | None:
@@ -90,7 +89,7 @@ class Blocks:
         if page.dtype.kind == "f":
             return _floats(content, *shape)
         if page.parent.byteorder != "<" or page.predictor not in (1, _BY_VALUE):
-            return np.asarray(self._decode(content, place)[0]).reshape(shape)
+            return np.asarray(page.decode(content, place)[0]).reshape(shape)
         return _integers(content, shape, page.dtype, page.predictor == _BY_VALUE)
 
 

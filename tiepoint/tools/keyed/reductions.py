@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import date
-from itertools import pairwise, product
+from itertools import pairwise
 from typing import Annotated, Any, Literal
 
 import numpy as np
@@ -17,17 +17,17 @@ from tiepoint.contracts.call import Call
 from tiepoint.contracts.errors import Refusal
 from tiepoint.contracts.needs import SameQuantity
 from tiepoint.contracts.tool import tool
-from tiepoint.contracts.words import amount, listed
-from tiepoint.queries.reducers import Along, Reducer, reducer_called, unit_after
-from tiepoint.state import YES, Layer, Range, Result, Row
+from tiepoint.contracts.words import amount
+from tiepoint.queries.reducers import Reducer, reducer_called, unit_after
+from tiepoint.state import Layer, Range, Result, Row
 from tiepoint.tools import trends
 from tiepoint.tools.keyed.cells import ALL, TIME_KEYS, Cell, Columns, Keyed, derived
+from tiepoint.tools.keyed.scenarios import SLACK_DAYS, along_time, counting, reduced, reduced_each
 
-SLACK_DAYS = 1e-3
 _MOSTLY = 0.75
+_OF_THE_ZONE = ("feature", "covered")
 _BLANK = -1.0
 """As how surely a row is kept: under every scenario it is out."""
-_SETTLED_BY = {"any": 1, "all": 0, "when_first": 1, "when_last": 1}
 
 
 @tool(
@@ -63,7 +63,7 @@ def by_date(
     result = Keyed((*tables[0].keys, key), cells, tables[0].kind, tables[0].unit).result(is_listed=False, note=None)
     if tables[0].keys or tables[0].kind != "number" or len(cells) < 2:
         return result
-    mean, clear = _reduced(cells, reducer_called("mean"), False, True, True), sum(cell.is_used for cell in cells)
+    mean, clear = reduced(cells, reducer_called("mean"), False, True, True), sum(cell.is_used for cell in cells)
     left_out = f"; {len(cells) - clear:,} more had too little clear ground" * (clear < len(cells))
     note = f"That is the mean of {clear:,} {key}{'s' * (clear > 1)}{left_out}."
     return result.but(value=mean.value, range=Range(low=mean.low, high=mean.high), note=note)
@@ -81,88 +81,6 @@ def _middle(cell: Cell) -> float:
 
 def _span(cell: Cell) -> float:
     return float(cell.about.get("end", 0) - cell.about.get("start", 0))
-
-
-def _tells(cell: Cell, reducer: Reducer) -> bool:
-    """What was found on a date too cloudy to count is there all the same, and may be the most that ever was."""
-    if cell.value is None:
-        return False
-    if reducer.name in ("max", "when_max"):
-        return cell.most > cell.high and cell.least >= cell.low
-    if reducer.name in ("min", "when_min"):
-        return cell.least < cell.low and cell.most <= cell.high
-    return bool(cell.about.get("is_sure")) and cell.value == _SETTLED_BY.get(reducer.name)
-
-
-def _reduced(cells: Sequence[Cell], reducer: Reducer, is_truth: bool, weighted: bool, in_time: bool) -> Cell:
-    """Under whole scenarios: every value low or every value high, with the borderline rows in or out."""
-    if in_time and reducer.stops_at_gaps:
-        cells = [cell if cell.is_used else cell._replace(value=None) for cell in cells]
-    elif in_time:
-        cells = [cell for cell in cells if cell.is_used or _tells(cell, reducer)]
-    is_total = reducer.name in ("sum", "count")
-    if not cells:
-        return Cell.exact((), 0.0 if is_total and not in_time else None)
-    *fields, observed, grades, abouts = list(zip(*cells, strict=True))[1:]
-    numbers = dict(zip(Cell._fields[1:], np.array(fields, float), strict=False))
-    starts, ends = (np.array([about.get(end, 0) for about in abouts], float) for end in ("start", "end"))
-    spans, days = ends - starts, (starts + ends) / 2 if in_time else np.arange(len(cells), dtype=float)
-    along = Along(
-        spans if weighted and spans.all() else np.ones(len(cells)), days, spans if in_time and spans.all() else None
-    )
-    function = reducer_called("sum") if reducer.name == "count" and is_truth else reducer
-    kept, known = np.array(grades), ~np.isnan(numbers["value"])
-
-    def under(field: str, members: np.ndarray, through_gaps: bool = False) -> float:
-        counted = reducer.name == "count" and not is_truth
-        members = members if counted or field in ("least", "most") else members & known
-        values = np.where(members, 1.0 if counted else numbers[field], np.nan)
-        return (
-            0.0
-            if is_total and np.isnan(values).all()
-            else float(function(values, along._replace(through_gaps=through_gaps)))
-        )
-
-    def spread(fields: tuple[str, ...], memberships: tuple[np.ndarray, ...]) -> tuple[float, float]:
-        distinct = {members.tobytes(): members for members in memberships}.values()
-        found = [one for scenario in product(fields, distinct) if not math.isnan(one := under(*scenario))]
-        return min([value, *found]), max([value, *found])
-
-    if math.isnan(value := under("value", kept > 0.5)):
-        return Cell((), least=0, most=1) if reducer.gives == "truth" else Cell()
-    seen = [share for share in observed if share is not None]
-    reduced = Cell((), value, observed=sum(seen) / len(seen) if seen else None)
-    if reducer.gives == "item":
-        return _with_contenders(
-            reduced, [cell for cell in cells if cell.value is not None and cell.kept > 0.5], days, cells, reducer
-        )
-    low, high = spread(("low", "high"), (kept == YES, kept > 0.5, kept > 0))
-    if reducer.stops_at_gaps and (longest := under("high", kept > 0, through_gaps=True)) > high + SLACK_DAYS:
-        high, reduced = longest, reduced.noting(partial=True, is_broken=True)
-    # Ground that was not seen can add to a total, and can hold a yes or an extreme. An unseen date is left out.
-    is_wider = (numbers["least"] < numbers["low"]) | (numbers["most"] > numbers["high"])
-    is_open = reducer.gives == "truth" or reducer.name in ("min", "max") or (is_total and not in_time)
-    is_open = is_open and (not in_time or bool(is_wider.any()))
-    least, most = spread(("least", "most"), (kept == YES, kept >= 0)) if is_open else (low, high)
-    least, most = min(least, low), max(most, high)
-    if reducer.name == "count" and not in_time:
-        low, high = least, most
-    return reduced._replace(low=low, high=high, least=least, most=most)
-
-
-def _with_contenders(
-    reduced: Cell, known: list[Cell], days: np.ndarray, cells: Sequence[Cell], reducer: Reducer
-) -> Cell:
-    found = cells[int(np.flatnonzero(days == reduced.value)[0])]
-    is_extreme = reducer.name in ("when_max", "when_min")
-    level = [
-        one for one in known if is_extreme and one is not found and one.low <= found.high and found.low <= one.high
-    ]
-    day = found.about.get("start", reduced.value)
-    ends: list[Any] = [one.about.get("start", day) for one in (found, *level)]
-    about = {"text": found.about["label"], "of": found.value if is_extreme else None}
-    about |= {"contenders": listed((one.about["label"] for one in level), most=4)} if level else {}
-    return reduced._replace(value=day, low=min(ends), high=max(ends), least=min(ends), most=max(ends), about=about)
 
 
 def _gap_days(cells: Sequence[Cell], start: float | None, end: float | None) -> float:
@@ -202,7 +120,7 @@ def curves_of(table: Keyed) -> tuple[int, dict[tuple[str, ...], list[Cell]]]:
 
 
 def _of_the_zone(cells: Sequence[Cell]) -> dict[str, object]:
-    return {name: cells[0].about[name] for name in ("feature", "covered") if name in cells[0].about}
+    return {name: cells[0].about[name] for name in _OF_THE_ZONE if name in cells[0].about}
 
 
 def _each_curve(table: Result, measure: Callable[[Result], Result], unit: str | None) -> Result:
@@ -211,7 +129,7 @@ def _each_curve(table: Result, measure: Callable[[Result], Result], unit: str | 
     at, curves = curves_of(given)
     if len(given.keys) == 1:
         result = measure(
-            as_series(curves[()], given.unit, _reduced(curves[()], reducer_called("mean"), False, False, True).observed)
+            as_series(curves[()], given.unit, reduced(curves[()], reducer_called("mean"), False, False, True).observed)
         )
         if all(cell.about["label"].isdigit() for cell in curves[()]):  # Years go by their numbers.
             result = result.but(
@@ -279,6 +197,9 @@ def reduce_dates(
     function, given, unit = reducer_called(reducer), Keyed.of(table), _reduction(call).unit
     if reducer == "trend" and not per:
         return _each_curve(table, trends.trend, unit)
+    is_plain = not (per or of_rates or function.only_in_time or reducer == "sum" or function.gives == "item")
+    if is_plain and (at_once := _all_curves(given, function, weighted)):
+        return at_once.but(unit=unit).result(facts={"gap_days": 0, "partial_periods": 0})
     at, curves = curves_of(given)
     cells, gaps, partial, per_day = [], 0.0, set(), in_a_day(call, call.layer("table"))
     for keys, curve in curves.items():
@@ -290,7 +211,7 @@ def reduce_dates(
             *sorted(periods.items(), key=lambda one: one[0][1] or 0),
             ((ALL, start, end), curve),
         ):
-            cell = _reduced(members, function, given.kind == "truth", weighted, True)
+            cell = reduced(members, function, given.kind == "truth", weighted, True)
             about = _of_the_zone(members) | {"dates": sum(one.is_used for one in members)}
             if label != ALL:
                 about |= {"start": first, "end": last, "used": cell.value is not None}
@@ -302,13 +223,36 @@ def reduce_dates(
             partial |= {one.about["label"] for one in members if given.keys[at] != "date" and one.about.get("partial")}
             cells.append(cell._replace(keys=(*keys, label) if per else keys).noting(**about))
     others = given.keys[:at] + given.keys[at + 1 :]
-    reduced = Keyed((*others, per) if per else others, cells, _kind(function, "date"), unit)
+    each = Keyed((*others, per) if per else others, cells, _kind(function, "date"), unit)
     broken = {"broken_runs": 1} if any(cell.about.get("is_broken") for cell in cells) else {}
-    result = reduced.result(facts={"gap_days": gaps, "partial_periods": len(partial), **broken})
-    if reduced.keys:
+    result = each.result(facts={"gap_days": gaps, "partial_periods": len(partial), **broken})
+    if each.keys:
         return result
     rows = tuple(row.model_copy(update={"unit": given.unit}) for row in given.shown())
     return result.but(rows=rows, note=_of_one_curve(cells[0], curves[()], given.unit))
+
+
+def _all_curves(table: Keyed, reducer: Reducer, weighted: bool) -> Keyed | None:
+    """A reducer of each zone's dates, for all zones at once. None unless each has every date, as `by_date` gives."""
+    if table.keys[1:] != ("date",) or table.keys[0] == "class":
+        return None
+    cells = table.columns
+    curve, starts = _numbered([keys[:1] for keys in cells.keys]), np.array(cells.noted("start"), float)
+    count = int(np.count_nonzero(curve == 0))
+    if not count or not np.array_equal(curve, np.arange(len(cells) // count).repeat(count)):
+        return None
+    if not (starts.reshape(-1, count) == starts[:count]).all() or not (np.diff(starts[:count]) >= 0).all():
+        return None
+    numbers = np.where(counting(cells, reducer), cells.numbers, np.nan).reshape(len(cells.numbers), -1, count)
+    along = along_time(starts[:count], np.array(cells.noted("end")[:count], float), weighted)
+    found, _ = reduced_each(numbers.swapaxes(1, 2), along, reducer, table.kind == "truth", True)
+    is_used = np.array(cells.noted("used", True), bool) & ~np.isnan(cells.column("value"))
+    about = {name: cells.about[name][::count] for name in _OF_THE_ZONE if name in cells.about}
+    about["dates"] = is_used.reshape(-1, count).sum(axis=1).tolist()
+    found[:, np.isnan(numbers[0]).all(axis=1)] = Columns.of([Cell()]).numbers
+    return Keyed(
+        table.keys[:1], Columns([keys[:1] for keys in cells.keys[::count]], found, about), _kind(reducer, "date")
+    )
 
 
 def _is_cut_short(curve: Sequence[Cell], first: float, last: float) -> bool:
@@ -379,7 +323,7 @@ def reduce_rows(
         }
         of_the_key |= _of_the_zone(some) if some and "zone" in by and ALL not in keys else {}
         cells.append(
-            _reduced(some, function, given.kind == "truth", False, False)._replace(keys=keys).noting(**of_the_key)
+            reduced(some, function, given.kind == "truth", False, False)._replace(keys=keys).noting(**of_the_key)
         )
     result = Keyed(names, cells, _kind(function, "text"), _reduction(call).unit).result()
     if names:
@@ -444,7 +388,7 @@ def roll_dates(
             window = used[min(place, first + short) : max(place, last - short) + 1]
             if reducer == "sum" and _span(cell) and _gap_days(window, None, None) > _span(cell) / 2:
                 continue
-            around = _reduced(window, function, False, False, True)
+            around = reduced(window, function, False, False, True)
             cells.append(around._replace(keys=cell.keys, observed=cell.observed, about=cell.about))
     return given.but(cells=cells, unit=_reduction(call).unit).result()
 

@@ -7,7 +7,8 @@ from tiepoint.contracts.call import Call
 from tiepoint.contracts.tool import tool
 from tiepoint.state import Layer, Result
 from tiepoint.tools.keyed.cells import ALL, Cell, Keyed, derived
-from tiepoint.tools.keyed.reductions import SLACK_DAYS, curves_of, in_a_day, summed_unit
+from tiepoint.tools.keyed.reductions import curves_of, in_a_day, summed_unit
+from tiepoint.tools.keyed.scenarios import SLACK_DAYS
 
 
 def _totalled(call: Call) -> Layer:
