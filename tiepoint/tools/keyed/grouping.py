@@ -299,7 +299,7 @@ def _by_group(totals: dict[Group, statistics.Partial], call: Call) -> Keyed:
     values = np.array([statistics.values_of(partial, call) for partial in totals.values()]).T
     ground = np.array([partial.ground for partial in totals.values()]).T
     wholes = np.array([zoning.wholes[zone] if code is None else own for (zone, code), own in reached.items()])
-    readings = np.hstack([statistics.readings_of(values, ground, wholes, call), [[np.nan], [0], [0], [0]]])
+    readings = np.column_stack([statistics.readings_of(values, ground, wholes, call), np.array([np.nan, 0, 0, 0])])
     *cells, unseen = _statistic_cells(readings, call.params["statistic"])
     found = dict(zip(totals, cells, strict=True))
     return _table(call, zoning, reached, lambda group, _: found.get(group, unseen))
