@@ -86,6 +86,7 @@ def test_days_meet_their_months(ask):
         'over_time({p}, "sum", per="month") - over_time({p}, "sum", per="month of year")',
         'keep(over_time({p}, "sum", per="month"), over_space({P}, "mean", by="date") > 5)',
         'over_time(over_time({p}, {normal}), "sum")',
+        'over_time(over_time(over_time({p}, "sum", per="month"), {normal}), "sum", per="season")',
         'over_time({p}, "sum") > amount(10, "mm/day")',
         'over_rows(over_space({P}, "mean", by="date"), "sum") > amount(10, "mm/day")',
         'over_time(over_time({p}, "sum", per="month"), "max") > amount(10, "mm/day")',

@@ -27,6 +27,10 @@ def periods_of(dates: Dates, per: Any, reducer: str) -> tuple[Dates, dict[str, l
     # A date that is alone on its day is labelled by the day, and holds no hour.
     if per == "hour of day" and any(":" not in one.label or one.end - one.start > 1.01 / 24 for one in dates.moments):
         raise QueryError("The hour of the day takes several readings a day, each of an instant or of an hour at most.")
+    if dates.key in CYCLES and per != dates.key:
+        raise QueryError(
+            f"A {dates.key} lies in no one {per}. Select some of them, or gather the dates by {per} first."
+        )
     members: dict[Moment, list[Moment]] = {}
     for moment in dates.moments:
         period = period_around((moment.start + moment.end) / 2, per, dates.first_month)

@@ -27,9 +27,13 @@ _EXAMPLES = {
     "find_patches": "find_patches(mask, min_ha=1)",
     "index": 'index(scene, "NDVI")',
     "is_class": "is_class(layer, [10, 95])",
+    "mean_of_a_year": "mean_of_a_year(layers, usual, counts, months=[0, 1], weights=[1, 1], wholes=[30, 31])",
+    "pixels_as_rate": 'pixels_as_rate(layer, "mm/day", days=8)',
+    "same_patches": 'same_patches(table, {"patch 1": 22800})',
     "statistic": 'statistic(layer, statistic="max")',
     "tabulate": 'tabulate(total, parts, ["north", "south"])',
     "threshold": 'threshold(layer, ">", 0.4)',
+    "written_value": 'written_value(like, 10, "mm")',
 }
 # For any other tool that requires a parameter of this name.
 _EXAMPLE_VALUES = {
