@@ -6,6 +6,7 @@ import pytest
 import tiepoint
 from tests.queries.conftest import outlines
 from tests.scenes import block, grid, texture, write
+from tiepoint.subjects.imagery import levelling
 
 SHAPE = (60, 90)
 GROUND = 0.2 + 0.005 * np.indices(SHAPE)[1] + 0.01 * texture(SHAPE)
@@ -54,6 +55,19 @@ def test_the_field_whose_drop_is_only_cloud_is_named(tmp_path):
     assert "another for S, 2021-05-01 to 2021-06-01" in answer.text
 
 
+def test_a_long_table_is_judged_by_some_of_its_zones(tmp_path, monkeypatch):
+    monkeypatch.setattr(levelling, "_MOST_ROWS", 1)
+    folder = season(tmp_path, [0] * 6, [False] * 3 + [block(31, 54, 32, 90, SHAPE)] * 3)
+    outlines(
+        folder / "fields.geojson",
+        [np.s_[at : at + 1, 0:90] for at in range(60)],
+        [{"name": f"F{at}"} for at in range(60)],
+    )
+    drops, steps = asked(folder, f"answer(a=sudden_drops({BY_FIELD}, 0.05), b=steps({BY_FIELD}))").values
+    assert (drops.trust, steps.trust) == ("doubtful", "verified")
+    assert "another for F31, 2021-05-01 to 2021-06-01" in steps.text
+
+
 def test_scattered_cloud_leaves_a_true_change_verified(tmp_path):
     levels = np.array([0.3, 0.28, 0.26, 0.04, 0.02, 0])
     folder = season(tmp_path, levels, [texture(SHAPE, seed) > 0.7 for seed in range(1, 7)])
@@ -88,16 +102,48 @@ def test_a_class_under_one_maps_gap_is_not_lost(tmp_path):
     assert "Built-up" in answer.text.partition("another for")[2]
 
 
-@pytest.mark.parametrize("has_files", [True, False])
-def test_a_year_with_clouded_months_is_no_poorer_for_them(tmp_path, has_files):
-    years, months = {2017: -0.06, 2018: 0.08, 2019: 0.0, 2020: 0.04}, {4: 0, 5: 0.1, 6: 0.3, 7: 0.3, 8: 0.1, 9: 0}
-    for year, month in ((year, month) for year in years for month in months):
-        ndvi = GROUND[:20, :20] + years[year] + months[month]
+def test_a_date_that_saw_only_the_green_ground_is_no_peak(tmp_path):
+    folder = season(tmp_path, [0, 0.02, 0.05, 0.02, 0], [block(0, 0, 60, 40, SHAPE)] + [False] * 4)
+    by_date = 'over_space(layer("NDVI"), "mean", by="date")'
+    answer = asked(folder, f'answer(a=over_time({MEAN}, "when_max"), b=rank({by_date}, top=1))')
+    assert [(value.trust, value.cause) for value in answer.values] == [UNLIKE] * 2
+    assert answer.text.count("over like ground it is 2021-05-01") == 2
+
+
+YEARS, MONTHS = {2017: -0.06, 2018: 0.08, 2019: 0.0, 2020: 0.04}, {4: 0, 5: 0.1, 6: 0.3, 7: 0.3, 8: 0.1, 9: 0}
+
+
+def summers(folder, has_files):
+    """The last one's June and July are mostly clouded, or are not there."""
+    for year, month in ((year, month) for year in YEARS for month in MONTHS):
+        ndvi = GROUND[:20, :20] + YEARS[year] + MONTHS[month]
         if is_clouded := year == 2020 and month in (6, 7):
             ndvi[:, :15] = np.nan
         if has_files or not is_clouded:
-            write(tmp_path / f"ndvi_{year}-{month:02}-15.tif", ndvi, ["NDVI"], nodata=np.nan)
+            write(folder / f"ndvi_{year}-{month:02}-15.tif", ndvi, ["NDVI"], nodata=np.nan)
+    return folder
+
+
+@pytest.mark.parametrize("has_files", [True, False])
+def test_yearly_means_of_unlike_months_are_doubted(tmp_path, has_files):
+    mean = {year: f'over_time(layer("NDVI", during="{year}"), "mean")' for year in YEARS}
+    text = f'answer(a=steps(over_time({MEAN}, "mean", per="year")), b={mean[2020]} - {mean[2019]}, '
+    steps, clouded, clear = asked(summers(tmp_path, has_files), f"{text}c={mean[2018]} - {mean[2017]})").values
+    assert (steps.cause, clouded.cause) == ("statistical.unlike_ground", "statistical.unlike_months")
+    assert "another for 2019 to 2020" in steps.text
+    assert (clear.value, clear.trust) == (pytest.approx(0.14, abs=1e-5), "verified")
+
+
+def test_never_is_said_of_the_dates_that_were_seen(tmp_path):
+    answer = asked(summers(tmp_path, True), 'exists(layer("NDVI", during="2020") > 0.9)')
+    assert answer.value is False
+    assert "unseen on 25% of the dates" in answer.text
+
+
+@pytest.mark.parametrize("has_files", [True, False])
+def test_a_year_with_clouded_months_is_no_poorer_for_them(tmp_path, has_files):
+    summers(tmp_path, has_files)
     summer = 'layer("NDVI"), "2020-04/2020-09"'
     vci, departure = asked(tmp_path, f"answer(a=vci({summer}), b=departure({summer}))").values
     assert (vci.value, vci.trust) == (pytest.approx(100 * 0.10 / 0.14, abs=0.1), "verified")
-    assert departure.value == pytest.approx(0.04 - np.mean(list(years.values())), abs=1e-4)
+    assert departure.value == pytest.approx(0.04 - np.mean(list(YEARS.values())), abs=1e-4)

@@ -1,5 +1,6 @@
 """Each measure is of its own ground, whatever else the query asks, and says no only of ground that it saw."""
 
+import geopandas
 import numpy as np
 import pytest
 import shapely
@@ -7,7 +8,7 @@ from scipy.ndimage import distance_transform_edt
 
 import tiepoint
 from tests.queries.conftest import by_label, outlines
-from tests.scenes import NORTH, UTM_SCALE, WEST, block, grid, pixel_ring, polygons, texture, write
+from tests.scenes import NORTH, UTM, UTM_SCALE, WEST, block, grid, pixel_ring, polygons, texture, write
 
 SHAPE, SCENE = (200, 200), np.s_[60:120, 60:120]
 HECTARES = 0.01 / UTM_SCALE**2
@@ -31,6 +32,12 @@ def valley(tmp_path_factory):
     write(folder / "ESA_WorldCover_2021.tif", COVER, dtype="uint8", nodata=0)
     properties = [{"name": "west", "price": 5, "crop": ""}, {"name": "east", "price": None, "crop": "rye"}]
     outlines(folder / "lots.geojson", LOTS.values(), properties)
+    geopandas.GeoSeries([shapely.LineString([(WEST, NORTH - 1000), (WEST + 2000, NORTH - 1000)])], crs=UTM).to_file(
+        folder / "road.gpkg"
+    )
+    geopandas.GeoSeries.from_xy(WEST + np.arange(50, 2000, 100), [NORTH - 1000] * 20, crs=UTM).to_file(
+        folder / "posts.gpkg"
+    )
     outlines(folder / "well.geojson", [np.s_[93:107, 84:98]], [{"name": "well"}])
     return folder
 
@@ -95,7 +102,7 @@ RING = WELL.buffer(130, 64).difference(WELL)
     ("within", "shape"),
     [
         (f"buffer({F}, 130) and not {F}", RING),
-        (f"not {F}", shapely.box(0, 0, 2000, 2000).difference(WELL)),
+        (f"not buffer({F}, 700)", shapely.box(0, 0, 2000, 2000).difference(WELL.buffer(700, 64))),
         (f'{F} or features("east")', shapely.box(1000, 0, 2000, 2000).union(WELL)),
     ],
 )
@@ -104,12 +111,44 @@ def test_logic_on_outlines_takes_the_exact_part_of_each_pixel(valley, within, sh
     parts = shapely.area(shapely.intersection(shapely.box(columns, rows, columns + 100, rows + 100), shape)) / 1e4
     answer = asked(valley, f'over_space({P}, "sum", within={within})', "well.geojson", "lots.geojson")
     assert (answer.value, answer.observed) == pytest.approx(((PEOPLE * parts).sum(), 1), rel=1e-3)
+    assert answer.range.low == answer.range.high
 
 
 def test_the_area_of_a_ring_reaches_past_the_imagery(valley):
     text = f"area(buffer({F}, 900) and not {F})"
     answer = tiepoint.query(text, valley / "ndvi_2021-06-01.tif", valley / "well.geojson")
     assert answer.value == pytest.approx(WELL.buffer(900, 64).difference(WELL).area / 1e4, rel=2e-3)
+
+
+def test_lines_and_points_in_polygons_need_no_imagery(valley):
+    ring = f"within=buffer({F}, 500) and not {F}"
+    parts = {
+        f'length(features("road"), {ring})': 1000,
+        'length(features("road"), within=features("lots"))': 2000,
+        f'count(features("posts"), {ring})': 10,
+        f'count(features("posts"), within=not {F})': 18,
+        f"area(distance({F}) < 500)": WELL.buffer(500, 64).area / 1e4,
+    }
+    text = f"answer({', '.join(f'a{at}={part}' for at, part in enumerate(parts))})"
+    names = ("ndvi_2021-06-01.tif", "well.geojson", "lots.geojson", "road.gpkg", "posts.gpkg")
+    answer = tiepoint.query(text, *(valley / name for name in names), no_maps=True)
+    assert [value.value for value in answer.values] == pytest.approx(list(parts.values()), rel=2e-3)
+
+
+def test_a_mask_and_a_polygon_end_at_its_edge_and_not_at_a_pixels(valley):
+    assert asked(valley, f"area({P} > 0 and {F})", "well.geojson").value == pytest.approx(196 * HECTARES, rel=1e-4)
+
+
+def test_a_coarse_rasters_pixels_count_once_beside_a_fine_one(valley, tmp_path):
+    coarse, layer = write(tmp_path / "zeta.tif", PEOPLE, ["zeta"], transform=grid(100)), 'layer("zeta")'
+    parts = (
+        f'over_space({layer}, "pixel_sum", within=layer("forest"))',
+        f'over_space({layer}, "count", within=layer("forest"))',
+        f'over_space(focal({layer}, "count", 250), "max", within=layer("forest"))',
+    )
+    text = f"answer({', '.join(f'a{at}={part}' for at, part in enumerate(parts))})"
+    answer = tiepoint.query(text, coarse, valley / "ESA_WorldCover_2021.tif", no_maps=True)
+    assert [value.value for value in answer.values] == pytest.approx([PEOPLE[:, :10].sum(), 200, 5.1**2], rel=1e-3)
 
 
 def test_people_keep_their_own_pixels_through_any_arithmetic(valley):
@@ -137,9 +176,25 @@ def test_an_extreme_of_partly_unseen_ground_is_only_a_bound(valley):
         f'over_rows({LOWEST}, by=features("lots")) > 0, "all")': None,
         f'{HIGHEST}, within=observed(layer("NDVI"))) > 0.9': False,
         f'over_space({E}, "max") > 900': False,
+        f'over_rows(area(patches({G})), "max") > 12': None,
+        f"count(keep(patches({G}), area(patches({G})) > 12)) > 0": None,
+        f'over_rows(area({G}, by=features("lots")), "mean") > 6': None,
     }
     text = f"answer({', '.join(f'a{at}={test}' for at, test in enumerate(verdicts))})"
     assert [value.value for value in asked(valley, text, "lots.geojson").values] == list(verdicts.values())
+
+
+def test_the_sea_around_an_island_hides_no_summit(tmp_path):
+    island = write(tmp_path / "dem.tif", np.where(GREEN, HEIGHTS, np.nan), ["elevation"], nodata=np.nan)
+    assert tiepoint.query(f'over_space({E}, "max") > 900', island, no_maps=True).value is False
+
+
+def test_a_partly_seen_total_of_change_has_no_floor(tmp_path):
+    write(tmp_path / "population_2015.tif", PEOPLE, ["population"], transform=grid(100))
+    write(tmp_path / "population_2020.tif", 0.8 * PEOPLE[:18], ["population"], transform=grid(100))
+    then, now = (f'layer("population", during="{year}")' for year in (2015, 2020))
+    answer = tiepoint.query(f'over_space({now} - {then}, "sum") < 0', tmp_path, no_maps=True)
+    assert (answer.value, answer.cause) == (None, "statistical.cannot_tell")
 
 
 def test_what_a_cloudy_date_did_see_counts_towards_a_peak(tmp_path):

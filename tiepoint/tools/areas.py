@@ -15,8 +15,8 @@ from tiepoint.contracts.measured_error import range_with_error
 from tiepoint.contracts.needs import Holds, Scaled, on_one_grid
 from tiepoint.contracts.tool import tool
 from tiepoint.contracts.uniform import is_uniform
-from tiepoint.state import Box, Grid, Layer, Range, Result, Scene
-from tiepoint.tools.ground import asked_about, fractions, weights, weights_where, whole_weight
+from tiepoint.state import Box, Layer, Range, Result
+from tiepoint.tools.ground import asked_about, fractions, own_pixel, weights, weights_where, whole_weight
 
 Edges = Literal["biased", "unbiased"] | None
 _SUMS = ("strict", "best", "loose", "inner_edge", "outer_edge", "observed", "excluded", "included", "grid")
@@ -34,19 +34,6 @@ def area_of(call: Call) -> Layer:
 def _unit(call: Call) -> str | None:
     unscaled = call.params.get("for_share") and geodesy.pixel_size(call.layer("mask").raster_grid) is None
     return None if unscaled else "m²"
-
-
-def own_pixel(call: Call) -> tuple[float, bool]:
-    """The square metres of a pixel of the mask's own rasters, and whether the mask is still on their grid."""
-    mask, grids, queue = call.layer("mask"), set[Grid](), [call.layer("mask").id]
-    for key in queue:
-        layer = call.table[key]
-        queue += [parent for parent in layer.parents if parent not in queue and call.table[parent].kind == "raster"]
-        if isinstance(layer.data, Scene) and layer.quantity != "quality":
-            grids.update(asset.grid for asset in layer.data.assets)
-    if not grids or any(geodesy.corner_in(grid, mask.raster_grid) for grid in grids):
-        return (geodesy.pixel_size(mask.raster_grid) or 1) ** 2, True
-    return min(geodesy.pixel_size(grid) or 1 for grid in grids) ** 2, False
 
 
 def counted_weights(window: Window) -> Floats:

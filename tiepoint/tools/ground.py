@@ -9,7 +9,7 @@ from tiepoint import sources
 from tiepoint.contracts import geodesy, units
 from tiepoint.contracts.call import Call, Window
 from tiepoint.contracts.geodesy import Floats
-from tiepoint.state import Box, Grid, Layer, Vector
+from tiepoint.state import Box, Grid, Layer, Scene, Vector
 from tiepoint.tools.coverage import covered
 
 
@@ -98,7 +98,24 @@ def per_square_metre(layer: Layer) -> float | None:
     return units.convert(1, "m²", area) if is_density else None
 
 
+def own_pixel(call: Call, argument: str = "mask") -> tuple[float, bool]:
+    """The square metres of a pixel of a layer's own rasters, and whether it is still on their grid."""
+    own, grids, queue = call.layer(argument), set[Grid](), [call.layer(argument).id]
+    for key in queue:
+        layer = call.table[key]
+        queue += [parent for parent in layer.parents if parent not in queue and call.table[parent].kind == "raster"]
+        if isinstance(layer.data, Scene) and layer.quantity != "quality":
+            grids.update(asset.grid for asset in layer.data.assets)
+    if not grids or any(geodesy.corner_in(grid, own.raster_grid) for grid in grids):
+        return (geodesy.pixel_size(own.raster_grid) or 1) ** 2, True
+    return min(geodesy.pixel_size(grid) or 1 for grid in grids) ** 2, False
+
+
 def summed_by(window: Window, statistic: str) -> Floats:
     """A pixel's weight in a sum: the part of it that is inside, and for a density its area too."""
     factor = per_square_metre(window.call.layer("layer")) if statistic == "sum" else None
+    if statistic == "pixel_sum" and window.call.layer("layer").quantity != "count":
+        # On another's grid, each of its own pixels must still count once.
+        size, is_own = own_pixel(window.call, "layer")
+        factor = None if is_own else 1 / size
     return _once(window, factor, lambda: weights(window) * factor if factor else fractions(window))

@@ -18,6 +18,7 @@ from tiepoint.contracts.gives import mask_from
 from tiepoint.contracts.needs import Calibrated, Holds, Located, OneBand, Scaled
 from tiepoint.contracts.tool import tool
 from tiepoint.state import CONTINUOUS, Band, Grid, Layer, Provenance, Vector
+from tiepoint.tools.ground import own_pixel
 from tiepoint.tools.terrain import spacing
 
 MOST_REACH_PIXELS = 2048
@@ -167,4 +168,6 @@ def focal(
         count, mean, squares = (ndimage.uniform_filter(np.where(seen, values**power, 0), size) for power in range(3))
         deviation = np.sqrt(np.maximum(squares / count - (mean / count) ** 2, 0))
         found = {"mean": mean / count, "std": deviation, "count": np.round(count * np.prod(size))}[statistic]
+    if statistic == "count" and not (own := own_pixel(window.call, "layer"))[1]:
+        found = found * across * down / own[0]  # Its own pixels, and not the grid's.
     return np.where(seen, found, np.nan).astype(np.float32)[None, None]

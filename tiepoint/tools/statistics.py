@@ -18,14 +18,14 @@ from tiepoint.contracts.tool import tool
 from tiepoint.contracts.words import coordinates
 from tiepoint.queries.reducers import Along, reducer_called, unit_after
 from tiepoint.state import CONTINUOUS, Grid, Layer, Range, Result
-from tiepoint.tools.ground import asked_about, per_square_metre, summed_by, weights
+from tiepoint.tools.ground import asked_about, own_pixel, per_square_metre, summed_by, weights
 from tiepoint.tools.thresholds import two_modes
 
 # Quantiles come from bins that are a float32 less its last bits: one part in 16,000 wide at any magnitude.
 _DROPPED_BITS = 9
 SUMS = ("sum", "pixel_sum")
 WITHOUT_BINS = ("mean", "std", "min", "max", "count", *SUMS)
-BOUNDS = {"max": 1, "range": 1, "min": -1}
+_BOUNDS = {"max": 1, "range": 1, "min": -1}
 """The one way in which ground that was not seen could move these."""
 
 
@@ -147,6 +147,8 @@ def readings_of(values: Floats, ground: Floats, whole: Floats, call: Call) -> Fl
     The groups run along the last axis. The value is NaN where nothing was observed.
     """
     statistic, (seen, excluded, _) = call.params["statistic"], ground
+    if statistic == "count" and not (own := own_pixel(call, "layer"))[1]:
+        values = values / values[0] * seen / own[0]  # Its own pixels, and not the grid's.
     # Half of a pixel's tolerance is taken as the bias that averaging does not remove.
     moves = statistic in ("mean", "median", "percentile", "min", "max", "mode")
     bias = call.layer("layer").tolerance / (1 if statistic in ("min", "max") else 2) if moves else 0
@@ -161,6 +163,12 @@ def readings_of(values: Floats, ground: Floats, whole: Floats, call: Call) -> Fl
     return found
 
 
+def bound_of(call: Call) -> int:
+    """With no place named and no cloud, what has no data is not part of the raster, as the sea is not of a DEM."""
+    way, layer = _BOUNDS.get(call.params["statistic"], 0), call.layer("layer")
+    return way if way and (layer.clouds or layer.region or len(call.derivation.parents) > 1) else 0
+
+
 def measured(partial: Partial, whole: float, call: Call) -> Result:
     best, values = partial.readings[0], np.array(values_of(partial, call))
     found = readings_of(values[:, None], partial.ground[:, None], np.array([whole]), call)
@@ -169,7 +177,7 @@ def measured(partial: Partial, whole: float, call: Call) -> Result:
         facts = {"pixels": 0, "excluded": partial.ground[1] / whole if whole else 0}
         return Result(unit=call.layer("layer").unit, observed=0, facts=facts)
     plain = ("mean", "std", "min", "max")
-    way = BOUNDS.get(call.params["statistic"])
+    way = bound_of(call)
     bound = {"at_least" if way > 0 else "at_most": 1.0} if way else {}
     return Result(
         value=value,

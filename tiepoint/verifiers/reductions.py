@@ -2,13 +2,14 @@
 
 import numpy as np
 
-from tiepoint.contracts.audit import Evidence, audit, params_of
+from tiepoint.contracts.audit import Evidence, audit, params_of, tool_of
 from tiepoint.contracts.verdicts import Details, caveat, doubt, ok
 from tiepoint.contracts.words import amount, number, percent
 from tiepoint.queries.reducers import REDUCERS, Along, stretches
 from tiepoint.state import Finding, Layer
 
 _ORDER = {"<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
+_MOST_MISSED = 0.1
 _DECIDED = 0.25
 """The part of an answer that single dates may decide."""
 
@@ -71,6 +72,30 @@ def unseen_rows(seen: Evidence) -> Finding | None:
             f"It leaves out {facts['rows_unknown']:,.0f} that had no value or could not be told.", 0.8, leads=True
         )
     return ok("Every row is accounted for.") if facts.keys() & {"could_be_passed", "rows_unknown"} else None
+
+
+@audit("statistical.dates_missed", remedy="Lead the answer with it.")
+def dates_missed(seen: Evidence) -> Finding | None:
+    """Where the answer is that something never happened, or how often it did, each pixel was seen on most dates.
+
+    A flood under cloud is on no date's map, though every pixel was seen on some other.
+    """
+    for layer in seen.trunk() if seen.is_answer and seen.result else ():
+        reducer = params_of(layer).get("reducer")
+        if layer.kind != "raster" or not reducer or not {layer.id, *layer.parents} <= seen.summaries.keys():
+            continue
+        is_a_no = reducer in ("min", "max", "any", "all") and seen.result and seen.result.value in (False, 0)
+        if not is_a_no and not (reducer == "count" and seen.table[layer.parents[0]].quantity == "mask"):
+            continue
+        # A count of the dates on which something was seen at all misses none.
+        if tool_of(seen.table[layer.parents[0]]) in ("observed", "was_seen"):
+            return None
+        valid = np.mean([seen.summaries[date].valid for date in layer.parents])
+        if (missed := 1 - valid / max(1, seen.summaries[layer.id].valid)) > _MOST_MISSED:
+            text = f"A pixel was unseen on {percent(missed)} of the dates, on average, and those are left out."
+            return caveat(text, 0.8, leads=True)
+        return ok("Each pixel was seen on most dates.")
+    return None
 
 
 def _lowest_over_time(seen: Evidence) -> Layer | None:

@@ -10,6 +10,7 @@ from tiepoint import sources
 from tiepoint.agents.compiling import layers, measures, objects, overlays, patches
 from tiepoint.agents.compiling.compiler import Compiler, Value, writes
 from tiepoint.agents.compiling.measures import area_unit, clipped, conjuncts, extent, ground_of
+from tiepoint.agents.compiling.outlines import as_outline, is_of_polygons, shared_shape
 from tiepoint.agents.compiling.periods import without_dates
 from tiepoint.agents.compiling.values import Context, Features, Patches, Table
 from tiepoint.contracts import units
@@ -140,11 +141,20 @@ def zones(compiler: Compiler, node: Node, context: Context) -> Features:
     return Features(compiler.some_of(table.zones, [cell.about["feature"] for cell in rows]))
 
 
+def _exact_outline(compiler: Compiler, parts: list[Node]) -> Vector | None:
+    """Of logic on polygons, for what needs no pixels and so should not end with them."""
+    if not parts or not all(is_of_polygons(compiler, part) for part in parts):
+        return None
+    return as_outline(shared_shape(compiler, parts, shapely.box(-180, -90, 180, 90)))
+
+
 @writes("hit")
 def hit(compiler: Compiler, node: Node, context: Context) -> Table:
     features = compiler.features(node["of"])
     if compiler.kind(node["by"]) == "features" and (others := compiler.features(node["by"])).vector:
         return _each(compiler, features, "feature_places", "truth", zones=compiler.read(compiler.vector(others)))
+    if features.vector and features.vector.geometry == "point" and (outline := _exact_outline(compiler, [node["by"]])):
+        return _each(compiler, features, "feature_places", "truth", zones=compiler.read(outline))
     is_polygon = not features.vector or features.vector.geometry == "polygon"
     least = node["at_least"].value if node["at_least"] else HIT_PERCENT * is_polygon
     if least:
@@ -243,9 +253,9 @@ def length(compiler: Compiler, node: Node, context: Context) -> Table:
         return _sizes(compiler, node, "length", unit)
     zones, parts = by and _enclosing(compiler, by), list(conjuncts(node["within"]))
     are_outlines = all(compiler.kind(part) == "features" and compiler.features(part).vector for part in parts)
-    if are_outlines and (zones or not compiler.draft.inventory.scenes):
+    if (exact := None if are_outlines else _exact_outline(compiler, parts)) or are_outlines:
         lines = compiler.vector(features)
-        outlines = [*(_enclosing(compiler, part) for part in parts), *filter(None, [outline])]
+        outlines = [exact] if exact else [*(_enclosing(compiler, part) for part in parts), *filter(None, [outline])]
         places = {"zones": zones and compiler.read(zones), "within": list(map(compiler.read, outlines)) or None}
         lengths = compiler.step("length_by", lines=compiler.read(lines), **places)
         return Table(compiler.step("convert_table", table=lengths, unit=unit), keys=("zone",), zones=zones or lines)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 from tiepoint.agents.compiling.compiler import Compiler, Frame, Viewers
-from tiepoint.agents.compiling.layers import metres
+from tiepoint.agents.compiling.layers import as_a_buffer, metres
 from tiepoint.agents.compiling.measures import conjuncts
 from tiepoint.contracts import geodesy
 from tiepoint.contracts.analysis import Ref
@@ -170,23 +170,20 @@ class _Grids:
     def _reaches(self, nodes: Iterable[Node]) -> Iterator[float]:
         """The metres to which these take in what lies around a layer's pixels."""
         for node in nodes:
-            distance: Any = None
-            if node.operation in ("buffer", "distance", "focal") and _holds(node.children[0], "layer"):
-                distance = node["distance"] or node["up_to"] or node["radius"]
-            elif node.operation == "compare" and isinstance(left := node["left"], Node):
-                distance = left.operation == "distance" and _holds(left, "layer") and node["right"]
-            if isinstance(distance, Amount):
+            distance = node["distance"] or node["up_to"] or node["radius"]
+            if isinstance(distance, Amount) and _holds(node, "layer"):
                 yield metres(distance)
 
     def _reaching_out(self, grid: Ref, measure: Node, firsts: dict[str, Draft], kind: str) -> Frame:
         """A buffer starts from ground well outside the area, and goes on over other rasters where the imagery ends."""
         draft, own = self.compiler.draft, _grid(firsts[kind], kind)
         limits = [*conjuncts(measure["within"]), *conjuncts(measure["of"] if measure.operation in _FOUND else None)]
-        kept_near = (one for one in limits if one.operation == "buffer" or str(one["operator"]).startswith("<"))
+        kept_near = (one for one in (as_a_buffer(one) or one for one in limits) if one.operation == "buffer")
+        every = (part for one in measure.walk() for part in (as_a_buffer(one) or one).walk())
         wider = [name for name, one in firsts.items() if name != kind and _reached(_grid(one, name), own) < 1]
         beyond = wider if max(self._reaches(kept_near), default=0) > 0 else []
         tiles = _grids_of(firsts[kind].chosen[kind].after)
-        reach = max(map(abs, self._reaches(measure.walk())), default=0)
+        reach = max(map(abs, self._reaches(every)), default=0)
         if not beyond and not (draft.roles.extent and reach > CONTEXT_PIXELS * _pixel_size(firsts[kind], kind)):
             return Frame(grid, tiles)
         step = draft.analysis.behind(grid)

@@ -135,6 +135,19 @@ def _tested(compiler: Compiler, layer: LayerValue, operator: str, limit: Amount)
     return each_date(compiler, layer, "threshold", "layer", "mask", value=limit.value, unit=unit, **test)
 
 
+def as_a_buffer(node: Node) -> Node | None:
+    """To be under some distance from something is to be in its buffer."""
+    if node.operation != "compare" or node["operator"] in ("==", "!="):
+        return None
+    first, operator, second = node["left"], node["operator"], node["right"]
+    if isinstance(first, Amount):
+        first, operator, second = second, MIRRORED[operator], first
+    if not (isinstance(first, Node) and first.operation == "distance" and isinstance(second, Amount)):
+        return None
+    near = call("buffer", first["to"], second)
+    return None if metres(second) <= 0 else near if "<" in operator else call("opposite", near)
+
+
 def compare(compiler: Compiler, node: Node, context: Context) -> LayerValue:
     first, operator, second = node["left"], node["operator"], node["right"]
     if compiler.kind(first) not in LAYERS:
@@ -146,9 +159,8 @@ def compare(compiler: Compiler, node: Node, context: Context) -> LayerValue:
             mask = each_date(compiler, compiler.layer(first, context), "is_called", "layer", "mask", name=second)
         return mask if operator == "==" else each_date(compiler, mask, "opposite", "mask")
     if isinstance(second, Amount):
-        if first.operation == "distance" and operator in ("<", "<=", ">", ">=") and metres(second) > 0:
-            near = call("buffer", first["to"], second)
-            return compiler.layer(near if "<" in operator else call("opposite", near), context)
+        if near := as_a_buffer(node):
+            return compiler.layer(near, context)
         return _tested(compiler, by_its_own_pixels(compiler, first, context.but(unit=second.unit)), operator, second)
     if compiler.kind(second) in LAYERS:
         excess = by_its_own_pixels(compiler, call("arithmetic", first, "-", second), context)

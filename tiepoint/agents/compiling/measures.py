@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial, reduce
 from typing import Any
 
 from tiepoint import sources
@@ -228,10 +229,24 @@ def area_unit(node: Node, *others: str) -> str:
     return unit
 
 
+def _with_polygons_as_the_place(compiler: Compiler, node: Node) -> Node:
+    """So written, their edges are exact, and their ground beyond the imagery is unobserved."""
+    parts = list(conjuncts(node["of"]))
+    polygons = [part for part in parts if is_of_polygons(compiler, part)]
+    if len(polygons) == len(parts) or all(part.operation == "opposite" for part in polygons):
+        return node
+    masks = [part for part in parts if part not in polygons]
+    if all(compiler.kind(part) == "features" for part in masks):
+        return node
+    both = partial(reduce, partial(call, "both"))
+    return node.but(of=both(masks), within=both([*polygons, *conjuncts(node["within"])]))
+
+
 def extent(
     compiler: Compiler, node: Node, context: Context, unit: str, percent: str = "of group", edges: bool = True
 ) -> Table:
     """The area of a mask or of each class, or with the unit % its share."""
+    node = node if unit == "%" else _with_polygons_as_the_place(compiler, node)
     mask = compiler.layer(node["of"], context)
     ground = ground_of(compiler, node, context, mask)
     if mask.kind == "classes":

@@ -8,6 +8,7 @@ import numpy as np
 import shapely
 
 from tiepoint.agents.compiling.compiler import Compiler
+from tiepoint.agents.compiling.layers import as_a_buffer
 from tiepoint.contracts import geodesy
 from tiepoint.queries import Node
 from tiepoint.sources.vectors.features import on_globe, parts_of
@@ -40,6 +41,7 @@ class _Ground(NamedTuple):
 
 def is_of_polygons(compiler: Compiler, node: Node) -> bool:
     """It is some polygons, or logic on nothing else."""
+    node = as_a_buffer(node) or node
     if compiler.kind(node) == "features":
         vector = compiler.features(node).vector
         return vector is not None and vector.geometry == "polygon"
@@ -47,6 +49,7 @@ def is_of_polygons(compiler: Compiler, node: Node) -> bool:
 
 
 def _ground(compiler: Compiler, node: Node) -> _Ground:
+    node = as_a_buffer(node) or node
     if node.operation not in _LOGIC:
         return _Ground(on_globe(compiler.vector(compiler.features(node))))
     first, *others = (_ground(compiler, part) for part in node.children)

@@ -14,17 +14,20 @@ from numpy.typing import NDArray
 from tiepoint.contracts import geodesy
 from tiepoint.contracts.audit import Evidence, params_of, tool_of
 from tiepoint.contracts.call import Pixels
+from tiepoint.contracts.long_tables import FIRST_ROWS
 from tiepoint.queries.reducers import Along, reducer_called
 from tiepoint.sources.vectors.zones import zones_on
 from tiepoint.state import Layer, Result, Vector
-from tiepoint.tools.keyed.cells import ALL, Cell, Keyed
+from tiepoint.tools.keyed.cells import ALL, Cell, Columns, Keyed
 from tiepoint.tools.keyed.features import zone_names
 from tiepoint.tools.statistics import SUMS
 
 Numbers = NDArray[Any]
+Shifts = dict[tuple[Any, ...], Numbers]
 MEASURES = ("statistic", "statistics_by", "areas_by", "area_as_table", "sum_as_table")
 _MOST_VALUES = 8e6
 _FEWEST_PIXELS = 12
+_MOST_ROWS, _FEWEST_ZONES = 3000, 24
 _ROUNDS = 12
 _OF_A_TOTAL, _OF_THE_SPREAD = 0.01, 0.1
 """A shift under these shares is what any scattered cloud leaves."""
@@ -35,7 +38,12 @@ def over_pixels(seen: Evidence, measure: Layer) -> Layer:
     return seen.table[measure.parents[0]] if tool_of(measure) in ("area_as_table", "sum_as_table") else measure
 
 
-def _fitted(values: Pixels) -> tuple[Pixels, Pixels]:
+def thinning_for(values: int) -> int:
+    """The step through the rows and columns of samples that together hold so many."""
+    return max(1, ceil(sqrt(values / _MOST_VALUES)))
+
+
+def fitted(values: Pixels) -> tuple[Pixels, Pixels]:
     """The level of each date and of each pixel, by alternating least squares. A pixel that no date saw has none."""
     is_seen = (~np.isnan(values)).astype(np.float32)
     known = np.nan_to_num(values - np.nanmean(values))
@@ -49,9 +57,9 @@ def _fitted(values: Pixels) -> tuple[Pixels, Pixels]:
 
 def _filled(values: Pixels, is_unseen: Numbers) -> tuple[Pixels, float]:
     """And how much the ground differs from place to place."""
-    dates, pixels = _fitted(values)
-    fitted = np.clip(dates[:, None] + pixels, np.nanmin(values), np.nanmax(values))
-    return np.where(is_unseen, fitted, values), float(np.nanstd(pixels))
+    dates, pixels = fitted(values)
+    guesses = np.clip(dates[:, None] + pixels, np.nanmin(values), np.nanmax(values))
+    return np.where(is_unseen, guesses, values), float(np.nanstd(pixels))
 
 
 def _of_totals(values: Pixels, within: Pixels) -> Numbers:
@@ -72,8 +80,18 @@ def _of_statistics(values: Pixels, within: Pixels, reducer: str, tolerance: floa
     along = Along(np.ones(values.shape[1]), np.arange(values.shape[1], dtype=float))
     whole, as_seen = (reducer_called(reducer)(one.T, along) for one in (filled, kept))
     shifts = whole - as_seen - np.nanmedian(whole - as_seen)
-    least = _OF_A_TOTAL * whole if tolerance is None else max(tolerance / 2, _OF_THE_SPREAD * spread)
+    least = (
+        _OF_THE_SPREAD * np.minimum(spread, whole) if tolerance is None else max(tolerance / 2, _OF_THE_SPREAD * spread)
+    )
     return np.where(np.abs(shifts) > least, shifts, 0)
+
+
+def _labels(seen: Evidence, measure: Layer) -> list[str]:
+    """The key of each of its zones' features."""
+    vector: Any = seen.table[str(measure.data.inputs["zones"])].data  # type: ignore[union-attr]
+    if params_of(measure).get("merged"):
+        return [vector.labels[at] or "(none)" for at in vector.only or range(vector.count)]
+    return zone_names(vector)
 
 
 class _Samples:
@@ -82,7 +100,7 @@ class _Samples:
     def __init__(self, seen: Evidence, steps: Sequence[Layer]) -> None:
         self.seen, self.steps, self.raster = seen, steps, seen.table[steps[0].parents[0]]
         first = seen.sample(self.raster)[0]
-        self.thinning = ceil(sqrt(first.size * len(steps) / _MOST_VALUES))
+        self.thinning = thinning_for(first.size * len(steps))
         self.stride = self.thinning * seen.stride(self.raster)
         self.shape = first[:: self.thinning, :: self.thinning].shape
 
@@ -103,8 +121,7 @@ class _Samples:
         owners, pixels = shapely.STRtree(shapely.points(columns + box.left, rows + box.top)).query(
             zones.shapes, "intersects"
         )
-        is_merged = params_of(self.steps[0]).get("merged")
-        names = [vector.labels[at] or "(none)" for at in zones.positions] if is_merged else zone_names(vector)
+        names = _labels(self.seen, self.steps[0])
         found: dict[str, list[Any]] = {}
         for name, some in zip(names, np.split(pixels, np.searchsorted(owners, np.arange(1, len(names)))), strict=True):
             found.setdefault(name, []).append(some)
@@ -113,7 +130,7 @@ class _Samples:
                 yield (name,), own
 
 
-def _shifts(seen: Evidence, measures: Sequence[Layer]) -> dict[tuple[Any, ...], Numbers]:
+def _shifts(seen: Evidence, measures: Sequence[Layer]) -> Shifts:
     """For each zone and class code that some date saw unlike the others: what to add on each date."""
     steps = [over_pixels(seen, one) for one in measures]
     samples, how, unit = _Samples(seen, steps), params_of(steps[0]), measures[0].unit
@@ -147,20 +164,51 @@ def _shifts(seen: Evidence, measures: Sequence[Layer]) -> dict[tuple[Any, ...], 
     return {key: scale * found for key, found in shifts.items()}
 
 
-def levelled(seen: Evidence, measures: Sequence[Layer]) -> dict[str, Result]:
-    """By layer, the results that would be otherwise. The `measures` are of one thing, on one grid."""
-    grids = [seen.table[over_pixels(seen, one).parents[0]].raster_grid for one in measures]
-    if not all(geodesy.same_grid(grid, grids[0]) for grid in set(grids)) or not (shifts := _shifts(seen, measures)):
-        return {}
-    has_zones, results = seen.input("zones", measures[0]) is not None, {}
+class Levelling:
+    """The measures as they were `seen`, and as they would be over like ground.
 
-    def shifted(cell: Cell, date: int) -> Cell:
-        found = shifts.get((*cell.keys[:has_zones], cell.about.get("code")))
-        return cell if found is None or not found[date] else cell.scaled(1, float(found[date]))
+    Of a long table only some zones are kept: those that the answer names, an even spread, and those that shift most.
+    """
 
-    for date in np.flatnonzero(np.any(list(shifts.values()), axis=0)).tolist():
-        if result := seen.stored(measures[date].id):
-            table = Keyed.of(result)
-            cells = [shifted(cell, date) for cell in table.cells]
-            results[measures[date].id] = table.but(cells=cells).result(is_listed=False, facts=result.facts)
-    return results
+    def __init__(self, seen: Evidence) -> None:
+        self.seen, self.kept = seen, dict[str, set[str]]()
+        self.as_seen: dict[str, Result] = {}
+        """Only where zones were left out."""
+        self.levelled: dict[str, Result] = {}
+        self.worst: set[str] = set()
+
+    def _some_zones(self, zones: str, measure: Layer, shifts: Shifts, dates: int) -> set[str] | None:
+        most = max(_FEWEST_ZONES, _MOST_ROWS // dates)
+        if zones not in self.kept and len(names := list(dict.fromkeys(_labels(self.seen, measure)))) > 2 * most:
+            rows = self.seen.result.rows if self.seen.result else ()
+            named = {key for row in rows[:most] for key in row.keys.values()} if len(rows) < FIRST_ROWS else set()
+            self.kept[zones] = {ALL, *named, *names[:: len(names) // most]}
+            worst = sorted(shifts, key=lambda key: -np.abs(shifts[key]).max())[: most // 4]
+            # What is worked out from all the rows together needs a fair sample of them.
+            if rows and "zone" in rows[0].keys and self.seen.tool != "reduce_rows":
+                self.worst |= {key[0] for key in worst} - self.kept[zones]
+                self.kept[zones] |= self.worst
+        return self.kept.get(zones)
+
+    def add(self, measures: Sequence[Layer]) -> None:
+        """They are of one thing on several dates."""
+        seen = self.seen
+        grids = [seen.table[over_pixels(seen, one).parents[0]].raster_grid for one in measures]
+        if not all(geodesy.same_grid(grid, grids[0]) for grid in set(grids)) or not (shifts := _shifts(seen, measures)):
+            return
+        zones = seen.input("zones", measures[0])
+        kept = self._some_zones(zones.id, measures[0], shifts, len(measures)) if zones else None
+
+        def shifted(cell: Cell, date: int) -> Cell:
+            found = shifts.get((*cell.keys[: bool(zones)], cell.about.get("code")))
+            return cell if found is None or not found[date] else cell.scaled(1, float(found[date]))
+
+        for date, is_moved in enumerate(np.any(list(shifts.values()), axis=0).tolist()):
+            if (is_moved or kept) and (result := seen.stored(key := measures[date].id)):
+                table = Keyed.of(result)
+                if kept:
+                    every = Columns.of(table.cells)
+                    table = table.but(cells=every.at(np.flatnonzero([keys[0] in kept for keys in every.keys])))
+                    self.as_seen[key] = table.result(is_listed=False, facts=result.facts)
+                cells = [shifted(cell, date) for cell in table.cells]
+                self.levelled[key] = table.but(cells=cells).result(is_listed=False, facts=result.facts)

@@ -261,24 +261,30 @@ def areas_by(
     return sums
 
 
-def _statistic_cells(readings: Floats, statistic: str) -> Columns:
+def _statistic_cells(readings: Floats, is_sum: bool, is_change: bool, way: int = 0) -> Columns:
     """From `statistics.readings_of`, with what the ground that was not seen could do to each."""
     value, low, high, observed = readings
-    is_known, way = ~np.isnan(value), statistics.BOUNDS.get(statistic, 0)
+    is_known = ~np.isnan(value)
     low, high, is_partial = np.where(is_known, low, -np.inf), np.where(is_known, high, np.inf), observed < WHOLE
-    is_sum = statistic in statistics.SUMS
-    least = np.where(is_partial, low.clip(0) if is_sum else -np.inf if way < 0 else low, low)
+    # What was not seen of a change could be a loss.
+    floor = np.where(is_change | (is_known & (low < 0)), -np.inf, low.clip(0))
+    least = np.where(is_partial, floor if is_sum else -np.inf if way < 0 else low, low)
     most = np.where(is_partial & (is_sum or way > 0), np.inf, high)
     numbers = np.array([value, low, high, least, most, observed, np.full(len(value), YES)])
     return Columns([()] * len(value), numbers, {})
 
 
 @tool(gives=lambda call: call.layer("measured"))
-def sum_as_table(measured: Result) -> Result:
+def sum_as_table(call: Call, measured: Result) -> Result:
     """What `statistic` added up, as a lower bound if some of the ground was not seen."""
     cell = Cell.of((), measured)
     readings = np.array([[cell.value], [cell.low], [cell.high], [cell.observed or 0]], float)
-    return Keyed((), _statistic_cells(readings, "sum"), unit=measured.unit).result()
+    return Keyed((), _statistic_cells(readings, True, call.layer("measured").is_change), unit=measured.unit).result()
+
+
+def _cells_of(readings: Floats, call: Call) -> Columns:
+    is_sum = call.params["statistic"] in statistics.SUMS
+    return _statistic_cells(readings, is_sum, call.layer("layer").is_change, statistics.bound_of(call))
 
 
 def _by_zone_alone(totals: ZoneSums, call: Call) -> Keyed:
@@ -287,7 +293,7 @@ def _by_zone_alone(totals: ZoneSums, call: Call) -> Keyed:
     totals = totals.complete(_count_of_zones(call, layer))
     zoning = _zoning(call, layer, totals.ground[-1])
     readings = statistics.readings_of(totals.values(), totals.ground, zoning.wholes, call)
-    cells = _statistic_cells(readings, totals.statistic)
+    cells = _cells_of(readings, call)
     about = {name: [*values, UNSAID] for name, values in zoning.about.items()}
     about["partial"] = (cells.column("observed") < WHOLE).tolist()
     return Keyed(tuple(call.params["key_names"]), Columns(zoning.keys, cells.numbers, about))
@@ -300,7 +306,7 @@ def _by_group(totals: dict[Group, statistics.Partial], call: Call) -> Keyed:
     ground = np.array([partial.ground for partial in totals.values()]).T
     wholes = np.array([zoning.wholes[zone] if code is None else own for (zone, code), own in reached.items()])
     readings = np.column_stack([statistics.readings_of(values, ground, wholes, call), np.array([np.nan, 0, 0, 0])])
-    *cells, unseen = _statistic_cells(readings, call.params["statistic"])
+    *cells, unseen = _cells_of(readings, call)
     found = dict(zip(totals, cells, strict=True))
     return _table(call, zoning, reached, lambda group, _: found.get(group, unseen))
 

@@ -21,7 +21,7 @@ from tiepoint.contracts.words import amount
 from tiepoint.queries.reducers import Reducer, reducer_called, unit_after
 from tiepoint.state import Layer, Range, Result, Row
 from tiepoint.tools import trends
-from tiepoint.tools.keyed.cells import ALL, TIME_KEYS, Cell, Columns, Keyed, derived
+from tiepoint.tools.keyed.cells import ALL, TIME_KEYS, WHOLE, Cell, Columns, Keyed, derived
 from tiepoint.tools.keyed.scenarios import SLACK_DAYS, along_time, counting, reduced, reduced_each
 
 _MOSTLY = 0.75
@@ -277,6 +277,13 @@ def _totals_over(table: Keyed, places: list[int]) -> list[Cell]:
     return [cell.noting(label=", ".join(key for key in cell.keys if key != ALL)) for cell in totals]
 
 
+def _with_unseen_patches(cell: Cell, reducer: str) -> Cell:
+    """There may be more of them, and larger ones."""
+    if reducer in ("max", "sum", "count", "any"):
+        return cell._replace(most=1 if reducer == "any" else math.inf)
+    return cell._replace(least=0) if reducer in ("min", "all") else cell
+
+
 def _has_value(cell: Cell) -> bool:
     return cell.value is not None or bool(str(cell.about.get("text") or "").strip())
 
@@ -325,6 +332,8 @@ def reduce_rows(
         cells.append(
             reduced(some, function, given.kind == "truth", False, False)._replace(keys=keys).noting(**of_the_key)
         )
+    if "patch" in given.keys and table.observed is not None and table.observed < WHOLE:
+        cells = [_with_unseen_patches(cell, reducer) for cell in cells]
     result = Keyed(names, cells, _kind(function, "text"), _reduction(call).unit).result()
     if names:
         return result

@@ -76,6 +76,9 @@ def reduced_each(
     if is_open.any() and (reducer.gives == "truth" or reducer.name in ("min", "max") or (is_total and not in_time)):
         lower, upper = spread((least, most), (kept == YES, kept >= 0))
         bounds = np.where(is_open, np.fmin(lower, lowest), lowest), np.where(is_open, np.fmax(upper, highest), highest)
+    elif reducer.name in ("mean", "median") and not in_time and not is_truth:
+        lower, upper = spread((least, most), (~np.isnan(value) & (kept > 0.5),))
+        bounds = np.fmin(lower, lowest), np.fmax(upper, highest)
     ends = bounds if reducer.name == "count" and not in_time else (lowest, highest)
     unknown = Cell((), least=0, most=1) if reducer.gives == "truth" else Cell()
     found = [best, *ends, *bounds, share, np.full(len(best), YES)]

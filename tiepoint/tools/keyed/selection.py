@@ -53,7 +53,8 @@ def keep_rows(table: Result, test: Result) -> Result:
     notes = {"Borderline": named(PROBABLY, PERHAPS), "Too little was seen to tell of": named(NO)}
     note = f"That is {sum(cell.kept > 0.5 for cell in cells):,} of {len(given.rows):,}. "
     note += " ".join(f"{what}: {labels}." for what, labels in notes.items() if labels)
-    return _listing(given.but(cells=cells), named(YES, PROBABLY) or "none", note)
+    kept = _listing(given.but(cells=cells), named(YES, PROBABLY) or "none", note)
+    return kept if cells else kept.but(observed=table.observed)
 
 
 @tool(gives=_like_the_table)
