@@ -17,6 +17,9 @@ _MANY_FILES = 100
 _READ_HEADERS = """
 import gc, os, sys
 gc.disable()
+# The command itself comes first, if hashing has the other core.
+if hasattr(os, "nice"):
+    os.nice(10)
 from tiepoint.sources.rasters.headers_ahead import write_headers
 write_headers(sys.argv[1:])
 sys.stdout.flush()

@@ -1,13 +1,12 @@
 """Summaries and samples on disk. A pass writes two files, however many layers it has."""
 
-import json
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from pydantic_core import to_json
+from pydantic_core import from_json, to_json
 
 from tiepoint.contracts.call import Pixels
 from tiepoint.state import Summary
@@ -19,7 +18,8 @@ class _Entry(NamedTuple):
     batch: str
     offset: int
     shape: Sequence[int]
-    summary: Summary
+    summary: Summary | dict[str, Any]
+    """One that an earlier process saved is validated only when it is asked for."""
 
 
 class Samples:
@@ -33,16 +33,16 @@ class Samples:
     @cached_property
     def _entries(self) -> dict[str, _Entry]:
         return {
-            layer: _Entry(index.stem, offset, shape, Summary.model_validate(summary))
+            layer: _Entry(index.stem, *entry)
             for index in sorted(self.folder.glob("*.json"))
-            for layer, (offset, shape, summary) in json.loads(index.read_bytes()).items()
+            for layer, entry in from_json(index.read_bytes()).items()
         }
 
     def __contains__(self, layer: str) -> bool:
         return layer in self._entries
 
     def summary(self, layer: str) -> Summary:
-        return self._entries[layer].summary
+        return Summary.model_validate(self._entries[layer].summary)
 
     def sample(self, layer: str) -> Pixels:
         if layer in self._small:
@@ -58,19 +58,20 @@ class Samples:
     def save(self, found: Iterable[tuple[str, Summary, Pixels]]) -> dict[str, Summary]:
         self.folder.mkdir(parents=True, exist_ok=True)
         last = max((int(index.stem) for index in self.folder.glob("*.json")), default=0)
+        known, summaries = self._entries, {}
         batch, entries, small, offset = f"{last + 1:06}", {}, {}, 0
         with (self.folder / f"{batch}.samples").open("wb", _BUFFER_BYTES) as file:
             for layer, summary, sample in found:
-                entries[layer] = _Entry(batch, offset, sample.shape, summary)
+                entries[layer], summaries[layer] = _Entry(batch, offset, sample.shape, summary), summary
                 offset += file.write(np.ascontiguousarray(sample, np.float32).reshape(-1).data)
                 if sample.nbytes <= _SMALL_BYTES:
                     small[layer] = sample
         partial = self.folder / f"{batch}.partial"
         partial.write_bytes(to_json({layer: entry[1:] for layer, entry in entries.items()}))
         partial.replace(partial.with_suffix(".json"))
-        self._entries.update(entries)
+        known.update(entries)
         self._small = small
-        return {layer: entry.summary for layer, entry in entries.items()}
+        return summaries
 
     def prune(self, keep: Collection[str]) -> None:
         """Delete the batches that none of these layers needs."""

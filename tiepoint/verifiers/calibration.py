@@ -52,7 +52,7 @@ PLAUSIBLE: dict[tuple[str, str | None], tuple[float, float]] = {
 
 def is_whole(stored: Pixels, dtype: str) -> bool:
     """Packed numbers stay whole when an export makes floats of them."""
-    return "int" in dtype or (not (stored % 1).any() and len(np.unique(stored)) > _FEWEST_WHOLE)
+    return "int" in dtype or (bool((stored == np.floor(stored)).all()) and len(np.unique(stored)) > _FEWEST_WHOLE)
 
 
 @dataclass(frozen=True)

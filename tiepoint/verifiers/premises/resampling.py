@@ -78,7 +78,7 @@ def whole_classes(seen: Evidence) -> Finding | None:
     if not isinstance(seen.layer.data, Scene) or seen.layer.quantity != "class":
         return None
     codes = seen.sample()[np.isfinite(seen.sample())]
-    if (share := float((codes % 1 != 0).mean()) if codes.size else 0) <= _MOST_FRACTIONAL:
+    if (share := float((codes != np.floor(codes)).mean()) if codes.size else 0) <= _MOST_FRACTIONAL:
         return ok("The classes are whole numbers.")
     return fatal(
         f"{percent(share)} of {seen.layer.title} is not whole numbers, so its classes were averaged or interpolated, "

@@ -96,7 +96,7 @@ def divided_codes(seen: Evidence) -> Finding | None:
         return None
     codes = np.unique(seen.sample(quality)[np.isfinite(seen.sample(quality))]).astype(float)
     whole = codes * _DIVISOR
-    if not (codes % 1).any() or whole.max() >= 2**16 or np.abs(whole - whole.round()).max() > 0.01:
+    if (codes == np.floor(codes)).all() or whole.max() >= 2**16 or np.abs(whole - whole.round()).max() > 0.01:
         return None
     text = f"The quality band of {quality.title} had been divided by {_DIVISOR:,}, and was multiplied back."
     repair = Repair(text=text, edits=(SetParams(layer=seen.layer.id, params={"times": _DIVISOR}),))
@@ -206,7 +206,7 @@ def averaged(seen: Evidence) -> Guess | None:
         return None
     codes = seen.sample(quality)[np.isfinite(seen.sample(quality))]
     codes = np.rint(codes * times) if (times := seen.params.get("times")) else codes
-    is_odd = codes % 1 != 0
+    is_odd = codes != np.floor(codes)
     for flag, confidence in _FLAGS_AND_CONFIDENCE if quality.band_names[0] == "qa_pixel" else ():
         is_odd |= (codes.astype(int) >> flag & 1 == 1) & (codes.astype(int) >> confidence & 3 == 1)
     if not codes.size or (share := float(is_odd.mean())) <= _MOST_AVERAGED:
