@@ -31,6 +31,7 @@ def asked(folder, text):
 def test_ground_that_drops_out_of_view_is_no_change(tmp_path):
     folder = season(tmp_path, [0] * 6, [False] * 3 + [block(0, 54, 60, 90, SHAPE)] * 3)
     march, august = (MEAN.replace('"NDVI"', f'"NDVI", during="2021-{month}"') for month in ("03", "08"))
+    early, late = (MEAN.replace('"NDVI"', f'"NDVI", during="{one}"') for one in ("2021-03/2021-05", "2021-06/2021-08"))
     changes = (
         f'over_time({MEAN}, "trend")',
         f"sudden_drops({MEAN}, 0.05)",
@@ -38,6 +39,7 @@ def test_ground_that_drops_out_of_view_is_no_change(tmp_path):
         'steps(share(layer("NDVI") > 0.45))',
         f"{august} - {march}",
         f"{august} < {march}",
+        " - ".join(f'over_time({one}, "mean")' for one in (late, early)),
     )
     text = f"answer(level=over_time({MEAN}, 'mean'), {', '.join(f'a{at}={one}' for at, one in enumerate(changes))})"
     level, *values = asked(folder, text).values

@@ -168,3 +168,9 @@ def test_the_driest_month_is_said_plainly(ask):
     assert answer.values[1].reading.startswith("Monthly total of mean precipitation, lowest first")
     assert answer.values[1].text.count(f"2019-{driest:02}.") == 1 and "it is the lowest of 4." in answer.text
     assert answer.text.count("of the area was observed") == 1
+
+
+def test_a_seasons_anomaly_has_every_other_year_around_a_leap_year(ask):
+    summers = MONTHLY[MONTHS.month.isin([6, 7, 8])].groupby(lambda day: day.year).mean()
+    answer = check(ask, "monthly", {'anomaly({p}, "2020-06/2020-08")': summers[2020] - summers[[2018, 2019]].mean()})
+    assert "for each month of the period" in answer.text

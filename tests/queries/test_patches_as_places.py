@@ -101,15 +101,18 @@ def test_polygons_by_zone_need_no_raster(tmp_path, crs, east):
     answer = tiepoint.query(
         'w = features("woods")\nz = features("zones")\n'
         'answer(a=area(w, by=z), b=area(w, by=column(z, "kind")),'
-        'c=area(w, within=features("B")), d=area(w and not z))',
+        'c=area(w, within=features("B")), d=area(w and not z), e=area(z, within=w) / area(z),'
+        'f=area(w, within=features("B")) / area(features("B")))',
         *files,
         no_maps=True,
     )
-    wood, (each, kinds, within, beyond) = shapely.union_all(woods), answer.values
+    wood, (each, kinds, within, beyond, shares, share) = shapely.union_all(woods), answer.values
     assert by_label(each) == {name: hectares(wood & zone) for name, zone in zip("ABC", zones, strict=True)}
     assert each.value == hectares(wood & shapely.union_all(zones))
     assert by_label(kinds) == {"x": hectares(wood & zones[0]), "y": hectares(wood & zones[1])}
     assert (within.value, beyond.value) == (hectares(wood & zones[1]), hectares(wood - shapely.union_all(zones)))
+    wooded = {name: (wood & zone).area / zone.area for name, zone in zip("ABC", zones, strict=True)}
+    assert by_label(shares) == pytest.approx(wooded, rel=1e-3) and share.value == pytest.approx(wooded["B"], rel=1e-3)
 
 
 def test_patches_keep_their_numbers_beside_a_raster_of_less_ground(tmp_path):

@@ -169,9 +169,11 @@ def anomaly(series: Result, first: date, last: date) -> Result:
     """
     points: dict[int, list[Point]] = defaultdict(list)
     for point in points_of(series, 3, "An anomaly"):
-        years, into = divmod((point.day - first).days + 0.5, _YEAR)
-        if into <= (last - first).days + 1:
-            points[first.year + int(years)].append(point)
+        # By the calendar: counting days would lose a month that is dated by its first, around a leap year.
+        day = point.day.month, point.day.day
+        is_next_year = day < (first.month, first.day)
+        if (is_next_year, *day) <= (last.year - first.year, last.month, last.day):
+            points[point.day.year - is_next_year].append(point)
     alike = _in_like_months(points, first.year) if (last - first).days > _ONE_SEASON_DAYS else points
     by_year = {year: [point.value for point in some] for year, some in alike.items()}
     means = {year: fmean(values) for year, values in sorted(by_year.items())}

@@ -222,6 +222,8 @@ def area(compiler: Compiler, node: Node, context: Context) -> Table:
         column, inside = sources.column_called(vector, by["name"]), _area_around(compiler, vector)
         sizes = compiler.step("feature_sizes", features=compiler.read(vector), what="area", inside=inside, by=column)
         return Table(compiler.step("convert_table", table=sizes, unit=area_unit(node)), keys=(column,), zones=vector)
+    if not by:
+        node = node.but(of=node["within"], within=None, by=node["of"])  # Each feature has its row, as with no `within`.
     if exact := overlays.area(compiler, node):
         return exact
     if node["within"] and compiler.kind(node["within"]) == "mask":

@@ -211,5 +211,9 @@ def along_a_series(compiler: Compiler, node: Node, context: Context) -> Table:
         if not period.first or not period.last or (period.last - period.first).days > 365:
             raise QueryError("An anomaly is of a period of up to a year.")
         compiler.draft.explain("The anomaly is the period's mean less that of the same days in other years.")
+        if (days := table.dates.days_in_a_total) and (period.last - period.first).days > 1.5 * days[1]:
+            step = "month" if days[0] >= 28 and days[1] <= 31 else "day" if days[1] == 1 else "step of the series"
+            text = f"That is for each {step} of the period, and not its total."
+            compiler.draft.caveat("temporal.mean_of_totals", text, leads=True)
         ref = compiler.step("anomaly_of_each", table=table.ref, first=period.first, last=period.last)
     return table.without(table.time_key, ref=ref, kind=compiler.kind(node), dates=Dates())

@@ -21,6 +21,18 @@ from tiepoint.queries.tree import items_of
 from tiepoint.tools.keyed.features import zone_names
 
 
+def _files_of(tables: list[Table]) -> set[str]:
+    return {table.zones.name for table in tables if table.zones and "zone" in table.keys}
+
+
+def _of_its_one_feature(compiler: Compiler, table: Table) -> Table:
+    """A lone feature's value serves for each row of other features, as a district's area does for its fields'."""
+    if not table.zones or "zone" not in table.keys or len(names := zone_names(table.zones)) != 1:
+        return table
+    picked = compiler.step("pick_row", table=table.ref, label=names[0], key="zone")
+    return table.without("zone", ref=picked, zones=None)
+
+
 def _meet(compiler: Compiler, tables: list[Table], alike: int = 0, first_stays: bool = False) -> list[Table]:
     """Tables as they must be to be joined: one date serves for all, a period's row for each of its dates, and a
     group's for each of its zones. The first so many are `alike`, in that one is set against the other.
@@ -29,9 +41,10 @@ def _meet(compiler: Compiler, tables: list[Table], alike: int = 0, first_stays: 
         if at or not first_stays:
             tables[at] = table_on_dates_of(compiler, tables[at], tables[other], max(at, other) < alike)
     check_same_steps([table.dates for table in tables if table.time_key])
+    if len(_files_of(tables)) > 1:
+        tables = [_of_its_one_feature(compiler, table) for table in tables]
     widest = max(tables, key=lambda table: (len(table.dates.moments), "zone" in table.keys))
-    files = {table.zones.name for table in tables if table.zones and "zone" in table.keys}
-    if len(files) > 1:
+    if len(files := _files_of(tables)) > 1:
         raise QueryError(f"The rows are of different features ({listed(sorted(files))}), so they cannot be matched.")
     if len({table.traced.shown for table in tables if table.traced and "patch" in table.keys}) > 1:
         raise QueryError("The rows are the patches of different masks, or of different ground, and cannot be matched.")

@@ -97,7 +97,7 @@ class ArrayDataset:
         self.count = len(self._slices)
         self.indexes, self.descriptions = range(1, self.count + 1), [band.description for band in self._slices]
         attributes = variable.attributes if variable else {}
-        self._valid, self._fills = _valid_range(attributes), _fills(attributes)
+        self._valid, self._fills = _valid_range(variable) if variable else None, _fills(attributes)
         self._fill = self._fills[0] if self._fills else _spare_number(variable, self._valid)
         self.dtypes = [variable.dtype.name.replace("bool", "uint8")] * self.count if variable else []
         self.nodatavals, self.colorinterp = [self._fill] * self.count, [ColorInterp.undefined] * self.count
@@ -191,14 +191,21 @@ def _fills(attributes: dict[str, Any]) -> list[float]:
     return list(dict.fromkeys(fill for fills in stated for fill in fills if np.isfinite(fill)))
 
 
-def _valid_range(attributes: dict[str, Any]) -> tuple[float, float] | None:
+def _valid_range(variable: Variable) -> tuple[float, float] | None:
     """In stored numbers. Products put their codes for cloud, water and the like outside it."""
+    attributes = variable.attributes
     low, high = (_number(attributes, name) for name in ("valid_min", "valid_max"))
-    ends = _numbers(attributes.get("valid_range")) or [
-        -np.inf if low is None else low,
-        np.inf if high is None else high,
-    ]
-    return (ends[0], ends[1]) if len(ends) == 2 and ends[0] < ends[1] and np.isfinite(ends).any() else None
+    apart = [-np.inf if low is None else low, np.inf if high is None else high]
+    ends = np.array(_numbers(attributes.get("valid_range")) or apart)
+    if len(ends) != 2 or not ends[0] < ends[1] or not np.isfinite(ends).any():
+        return None
+    stated = next(attributes[name] for name in ("valid_range", "valid_min", "valid_max") if name in attributes)
+    if np.asarray(stated).dtype.kind == "f" and variable.dtype.kind in "iu":
+        # Decimals over whole numbers are of the unpacked values, as NCEP has them, unless those could not be packed.
+        packed = np.sort((ends - (_number(attributes, "add_offset") or 0)) / (_number(attributes, "scale_factor") or 1))
+        if np.abs(packed[np.isfinite(packed)]).max() <= 2 * np.iinfo(variable.dtype).max:
+            ends = packed.round()
+    return float(ends[0]), float(ends[1])
 
 
 def _spare_number(variable: Variable | None, valid: tuple[float, float] | None) -> float | None:

@@ -20,7 +20,7 @@ from tiepoint.contracts import limits
 from tiepoint.contracts.errors import Refusal
 from tiepoint.sources import pointers, reach
 from tiepoint.sources.arrays.dataset import ArrayDataset, holds_arrays
-from tiepoint.sources.arrays.netcdf4 import read_better
+from tiepoint.sources.arrays.netcdf_pixels import read_better
 from tiepoint.sources.files import Entry, file_name, on_disk, unreadable
 from tiepoint.sources.formats import GRIB_SUFFIXES, HDF_SUFFIXES, NETCDF_SUFFIXES
 from tiepoint.sources.rasters import vrt

@@ -57,19 +57,16 @@ def _but_for_its_date(seen: Evidence, measure: Layer) -> Hashable:
 
 
 def _dates_compared(seen: Evidence, compared: list[Layer]) -> Iterator[list[Layer]]:
-    """Each list is of one measure on several dates."""
-    alike: dict[Hashable, list[Layer]] = {}
+    """Each list is of one measure on several dates, which may be those of several series."""
+    alike: dict[Hashable, dict[str, Layer]] = {}
     for layer in compared:
-        if tool_of(layer) in MEASURES:
-            alike.setdefault(_but_for_its_date(seen, layer), []).append(layer)
-        if tool_of(layer) != "by_date":
-            continue
-        dates = [seen.table[parent] for parent in layer.parents]
+        dates = [seen.table[parent] for parent in layer.parents] if tool_of(layer) == "by_date" else [layer]
         if tool_of(dates[0]) == "convert_table":
             dates = [seen.table[one.parents[0]] for one in dates]
         if tool_of(dates[0]) in MEASURES:
-            yield dates
-    yield from (some for some in alike.values() if len({one.provenance.scenes for one in some}) > 1)
+            alike.setdefault(_but_for_its_date(seen, dates[0]), {}).update({one.id: one for one in dates})
+    lists = (list(some.values()) for some in alike.values())
+    return (some for some in lists if len({one.provenance.scenes for one in some}) > 1)
 
 
 def _answer_with(seen: Evidence, changed: dict[str, Result], yearly: set[str]) -> Result | None:

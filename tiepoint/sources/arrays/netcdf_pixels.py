@@ -1,6 +1,7 @@
 """The pixels of NetCDF variables that GDAL describes well, but reads wrongly or slowly.
 
 Where a variable has no fill value, GDAL turns its NaN, and numbers outside its valid range, into 0.
+It ignores a range with one end, and holds packed numbers to one that is meant for their values.
 Of a variable that is not chunked, it asks for each row of each date alone.
 """
 
@@ -33,20 +34,21 @@ class _Numbers(ArrayDataset):
         return np.where(numbers == self._fill, np.nan, numbers) if self._valid else numbers
 
 
+def _is_hdf5(path: str) -> bool:
+    import h5py
+
+    return bool(h5py.is_hdf5(path))
+
+
 def read_better(dataset: Any) -> ArrayDataset | None:
     """What to read in place of GDAL's dataset, if anything. Its bands, rows and columns are in GDAL's order."""
     if dataset.driver != "netCDF" or not dataset.count:
         return None
     tags, dtype = dataset.tags(1), dataset.dtypes[0]
-    limits = [tags[name] for name in _LIMITS & tags.keys()]
-    # A range with decimals, over whole numbers, is of the unpacked values.
-    is_zeroed = dataset.nodata is None and ("float" in dtype or (limits and "." not in "".join(limits)))
-    is_slow = dataset.block_shapes[0][0] == 1 and dataset.count * dataset.height >= _MANY_ROWS and not limits
-    if not is_zeroed and not (is_slow and dataset.count > 1):
-        return None
-    import h5py
-
-    if not h5py.is_hdf5(path := split_href(dataset.name)[0]):
+    is_zeroed = dataset.nodata is None and "float" in dtype
+    is_slow = dataset.block_shapes[0][0] == 1 and dataset.count > 1 and dataset.count * dataset.height >= _MANY_ROWS
+    path = split_href(dataset.name)[0]
+    if _LIMITS.isdisjoint(tags) and not ((is_zeroed or is_slow) and _is_hdf5(path)):
         return None
     _, across, _, _, _, down = rasterio.io.DatasetReader.read_transform(dataset)
     with suppress(TiepointError):

@@ -1,4 +1,4 @@
-"""NetCDF-4 variables whose pixels are not left to GDAL."""
+"""NetCDF variables whose pixels are not left to GDAL."""
 
 import h5py
 import numpy as np
@@ -51,3 +51,20 @@ def test_numbers_outside_the_valid_range_are_unobserved_though_there_is_no_fill_
     numbers = np.random.default_rng(0).integers(0, 130, (2, 6, 7)).astype(dtype)
     found = read(written(tmp_path / "haze.nc", numbers, valid_range=np.array([0, 100], dtype)))
     assert np.array_equal(found, np.where(numbers > 100, np.nan, numbers)[:, 1:5, 1:], equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    ("about", "low", "high"),
+    [
+        ({"valid_range": np.float32([1, 10]), "scale_factor": np.float32(0.1)}, 10, 100),
+        ({"valid_range": np.float32([202, 250]), "scale_factor": np.float32(0.5), "add_offset": 200.0}, 4, 100),
+        ({"valid_range": np.int16([1, 10]), "scale_factor": np.float32(0.1)}, 1, 10),
+        ({"valid_range": np.float32([0, 100]), "scale_factor": np.float32(1e-4)}, 0, 100),
+        ({"valid_min": np.int16(30)}, 30, 130),
+    ],
+)
+def test_a_valid_range_may_be_of_the_unpacked_values_or_have_one_end(tmp_path, about, low, high):
+    numbers = np.random.default_rng(0).integers(0, 130, (2, 6, 7), "i2")
+    found = read(written(tmp_path / "haze.nc", numbers, _FillValue=np.int16(-9999), **about))
+    expected = np.where((low <= numbers) & (numbers <= high), numbers, np.nan)
+    assert np.array_equal(found, expected[:, 1:5, 1:], equal_nan=True)
