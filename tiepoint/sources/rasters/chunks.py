@@ -17,7 +17,7 @@ from tiepoint.state import Box
 Numbers = NDArray[Any]
 
 _SMALLEST_SIDE, _LARGEST_CHUNK_BYTES = 256, 32 * 2**20
-_SPARE_BYTES = 112 * 2**20
+_SPARE_BYTES = 96 * 2**20
 
 
 class Spares:
