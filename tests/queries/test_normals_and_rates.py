@@ -174,3 +174,15 @@ def test_a_seasons_anomaly_has_every_other_year_around_a_leap_year(ask):
     summers = MONTHLY[MONTHS.month.isin([6, 7, 8])].groupby(lambda day: day.year).mean()
     answer = check(ask, "monthly", {'anomaly({p}, "2020-06/2020-08")': summers[2020] - summers[[2018, 2019]].mean()})
     assert "for each month of the period" in answer.text
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["total rain in 2019 and total rain in July", "How much rain fell in July, and how much rain fell in 2019?"],
+)
+def test_a_year_in_a_clause_of_its_own_is_not_only_the_year_of_the_other(tmp_path, question):
+    file = tmp_path / "monthly.nc"
+    weather(file, MONTHS, MONTHS + pd.offsets.MonthBegin(), precip=MONTHLY.to_numpy())
+    answer = tiepoint.ask(question, file, no_maps=True)
+    expected = [MONTHLY["2019-07-01"], MONTHLY["2019"].sum()]
+    assert sorted(one.value for one in answer.values) == pytest.approx(expected, rel=1e-4), answer.text

@@ -56,7 +56,8 @@ def join_dates(sentence: Sentence) -> None:
         groups.remove(group)
         moments, yearless = ([one for one in some if one not in group] for some in (moments, yearless))
     years = [group for group in groups if len(group) == 1 and group[0].value.is_year]
-    if yearless and len(years) == 1 and len(yearless) == len(moments) - 1:
+    is_the_only_year = yearless and len(years) == 1 and len(yearless) == len(moments) - 1
+    if is_the_only_year and not _has_its_own_clause(sentence, groups, groups.index(years[0])):
         # "wet season v dry season, 2019": the year belongs to the others.
         groups.remove(years[0])
         years[0][0].kind = "idle"
@@ -77,6 +78,12 @@ def join_dates(sentence: Sentence) -> None:
     for token in sentence.all("stretch"):
         if (link := sentence.after(token, "of")) and sentence.after(link, "stretch"):
             link.kind = "unclear"  # "the last ten days of 2022" is not two dates
+
+
+def _has_its_own_clause(sentence: Sentence, groups: list[list[Token]], at: int) -> bool:
+    """In "rain in 1999 and heat in July", "and" parts the year from the dates next to it, so it is a period itself."""
+    earlier_of_each_pair = groups[:-1][max(0, at - 1) : at + 1]
+    return all(sentence.after(group[-1], "and", skip=("comma",)) for group in earlier_of_each_pair)
 
 
 def _recurring(sentence: Sentence, groups: list[list[Token]]) -> list[list[Token]]:
